@@ -1,0 +1,1 @@
+"""Everything in front of the retina: framing, the operator's aids and distorted copies."""

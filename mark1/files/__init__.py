@@ -1,0 +1,1 @@
+"""The files that the machine writes: saved machines and exports."""

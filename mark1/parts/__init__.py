@@ -1,0 +1,1 @@
+"""The banks of like parts, in the order that a signal meets them."""

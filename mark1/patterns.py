@@ -1,0 +1,113 @@
+"""Cards for the retina, each filed under a class."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from mark1.errors import InputError
+from mark1.limits import SIDE
+
+if TYPE_CHECKING:
+    from mark1.camera.framing import Framing
+
+Cards = NDArray[np.uint8]
+"""Light on the retina, from 0 to 255: shape (20, 20) for one card, (n, 20, 20) for a stack."""
+
+
+def sorted_classes(labels: Iterable[str]) -> tuple[str, ...]:
+    """The distinct labels: in numerical order if all are whole numbers, else as text."""
+    names = sorted(set(labels))
+    if all(re.fullmatch(r"[+-]?\d{1,100}", name) for name in names):
+        names.sort(key=int)
+    return tuple(names)
+
+
+def listed(names: Sequence[str], most: int = 12) -> str:
+    """Names for a message, cut short if there are many."""
+    rest = f" and {len(names) - most:,} more" if len(names) > most else ""
+    return ", ".join(map(repr, names[:most])) + rest
+
+
+@dataclass(frozen=True, eq=False)
+class Patterns:
+    """A stack of cards. Card `i` belongs to `classes[class_of[i]]`."""
+
+    cards: Cards
+    class_of: NDArray[np.int32]
+    classes: tuple[str, ...]
+    framing: Framing | None = None
+    """How a set of arrays was fitted to the retina; the machine that it trains remembers this."""
+
+    @classmethod
+    def labelled(cls, cards: Cards, labels: ArrayLike, framing: Framing | None = None) -> Patterns:
+        """Patterns from cards that are ready for the retina, and a label for each."""
+        distinct, inverse = np.unique(np.asarray(labels), return_inverse=True)
+        if cards.dtype != np.uint8 or cards.shape != (inverse.size, SIDE, SIDE):
+            raise InputError(
+                f"{inverse.size:,} labels need uint8 cards of shape ({inverse.size}, 20, 20), not "
+                f"{cards.dtype} {cards.shape}. mark1.from_arrays takes images of any size or range."
+            )
+        names = tuple(str(label) for label in distinct)
+        unsorted = cls(np.ascontiguousarray(cards), inverse.ravel().astype(np.int32), names, framing)
+        return unsorted.filed_under(sorted_classes(names))
+
+    def __len__(self) -> int:
+        return len(self.cards)
+
+    def __getitem__(self, which: slice | NDArray[Any]) -> Patterns:
+        """Some of the cards, with the same list of classes."""
+        cards, class_of = self.cards[which], self.class_of[which]
+        return replace(
+            self, cards=np.ascontiguousarray(cards), class_of=np.ascontiguousarray(class_of)
+        )
+
+    @property
+    def labels(self) -> list[str]:
+        return [self.classes[k] for k in self.class_of.tolist()]
+
+    def filed_under(self, classes: tuple[str, ...]) -> Patterns:
+        """The same cards, numbered as in `classes`, which must hold every card's class."""
+        if classes == self.classes:
+            return self
+        number = {name: k for k, name in enumerate(classes)}
+        present = [self.classes[k] for k in np.unique(self.class_of)]
+        if strangers := [name for name in present if name not in number]:
+            raise InputError(
+                f"The machine never saw the class {listed(strangers)}; it knows "
+                f"{listed(classes)}. Keep to those with --classes, or train on them all."
+            )
+        renumbered = np.array([number.get(name, -1) for name in self.classes], np.int32)
+        return replace(self, class_of=renumbered[self.class_of], classes=classes)
+
+    def only(self, classes: Iterable[object]) -> Patterns:
+        """The cards of these classes."""
+        kept = sorted_classes(str(name) for name in classes)
+        if missing := [name for name in kept if name not in self.classes]:
+            raise InputError(
+                f"There is no class {listed(missing)}. Choose among {listed(self.classes)}."
+            )
+        return self[np.isin(self.classes, kept)[self.class_of]].filed_under(kept)
+
+    def split(self, holdout: float, seed: int = 0) -> tuple[Patterns, Patterns]:
+        """Training cards, and a `holdout` share of each class for testing."""
+        from mark1.chance import Stream, shuffled
+
+        if not 0 < holdout < 1:
+            raise InputError(f"holdout cannot be {holdout}. It takes a share between 0 and 1.")
+        order = shuffled(len(self), seed, Stream.HOLDOUT, 0)
+        held = np.zeros(len(self), np.bool_)
+        for k in range(len(self.classes)):
+            members = order[self.class_of[order] == k]
+            held[members[: min(round(holdout * len(members)), len(members) - 1)]] = True
+        if not held.any():
+            raise InputError(
+                f"A holdout of {holdout} leaves no test cards, since each class keeps at least "
+                "one for training. Raise it, or bring more cards."
+            )
+        return self[~held], self[held]

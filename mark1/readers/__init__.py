@@ -1,0 +1,1 @@
+"""Patterns from people's files."""

@@ -1,0 +1,103 @@
+"""The learning rule, written once for both engines and the textbook perceptrons.
+
+    sums ──respond──▶ response ──correct──▶ a direction for each R-unit's motors
+
+A response, a wanted response and a direction each have one entry for each R-unit: +1 for its
+1 state (or up), -1 for its 0 state (or down), and 0 for undecided (or still). Sums may be of any
+number type.
+"""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from mark1.compiled import inlined
+
+Sums = NDArray[Any]
+Signs = NDArray[np.int8]
+
+CODE, ONE_VS_REST, WINNER = range(3)  # as in settings.READOUTS
+NO_CLASS = -1
+
+
+def r_units_for(readout: int, classes: int) -> int:
+    return (classes - 1).bit_length() if readout == CODE else classes
+
+
+@inlined
+def encode(readout: int, k: int, wanted: Signs) -> None:
+    """Fill `wanted` with the response that means class `k`. A code has its highest bit first."""
+    for r in range(len(wanted)):
+        one = (k >> (len(wanted) - 1 - r)) & 1 == 1 if readout == CODE else r == k
+        wanted[r] = 1 if one else -1
+
+
+@inlined
+def decode(readout: int, response: Signs, classes: int) -> int:
+    """The class that a response means, or NO_CLASS."""
+    k = ones = 0
+    for r in range(len(response)):
+        if response[r] == 0:
+            return NO_CLASS
+        one = response[r] > 0
+        k = 2 * k + one if readout == CODE else k + r * one
+        ones += one
+    return k if k < classes and (readout == CODE or ones == 1) else NO_CLASS
+
+
+@inlined
+def largest(sums: Sums, besides: int) -> int:
+    """The first R-unit with the largest sum, leaving out `besides`."""
+    best = 1 if besides == 0 else 0
+    top = sums[best]
+    for r in range(best + 1, len(sums)):
+        if r != besides and sums[r] > top:
+            best, top = r, sums[r]
+    return best
+
+
+@inlined
+def respond(readout: int, sums: Sums, dead_zone: float, response: Signs) -> None:
+    """Fill `response`: the sign of each sum or, for WINNER, which sum leads all the others."""
+    if readout == WINNER:
+        best = largest(sums, -1)
+        for r in range(len(sums)):
+            response[r] = -1 if sums[best] - sums[r] > dead_zone else 0
+        response[best] = sums[best] - sums[largest(sums, best)] > dead_zone
+    else:
+        for r in range(len(sums)):
+            response[r] = (sums[r] > dead_zone) - (sums[r] < -dead_zone)
+
+
+@inlined
+def correct(
+    readout: int,
+    sums: Sums,
+    response: Signs,
+    wanted: Signs,
+    margin: float,
+    handicap: float,
+    directions: Signs,
+) -> bool:
+    """Fill `directions` with the correction that a response needs, and say if it needs any.
+
+    Undecided is wrong, and so is a lead of no more than a positive `margin`. For WINNER the right
+    class, whose sum first loses the share `handicap`, goes up, and its strongest rival goes down.
+    """
+    wrong = False
+    if readout == WINNER:
+        right = largest(wanted, -1)
+        rival = largest(sums, right)
+        lead = sums[right] - sums[rival]
+        narrow = (margin > 0 or handicap > 0) and lead <= margin + handicap * abs(sums[right])
+        wrong = response[right] != 1 or narrow
+        for r in range(len(sums)):
+            directions[r] = 0
+        directions[right], directions[rival] = wrong, 0 - wrong
+    else:
+        for r in range(len(sums)):
+            off = response[r] != wanted[r] or (margin > 0 and sums[r] * wanted[r] <= margin)
+            directions[r] = wanted[r] if off else 0
+            wrong |= off
+    return wrong

@@ -1,0 +1,326 @@
+"""The one table of settings, which the command line, files, sweeps, panel and manual all read."""
+
+from __future__ import annotations
+
+import difflib
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass, field, fields, replace
+from numbers import Real
+from typing import Any, Literal, NamedTuple, TypeVar
+
+from mark1.errors import InputError
+from mark1.limits import CELLS, MAX_A_UNITS, MAX_CLASSES, MAX_WIRES, SIDE
+from mark1.presets import PRESETS, preset_values
+
+T = TypeVar("T")
+Grade = Literal["primary", "secondary", "assumed", "not historical"]
+
+WIRINGS = ("binomial", "poisson", "window", "focal", "direct")
+READOUTS = ("code", "one-vs-rest", "winner")
+TRAININGS = ("corrective", "forced", "hold", "spontaneous")
+VALUE_SYSTEMS = ("alpha", "gamma")
+DIRECT = {"a_units": CELLS, "excitatory": 1, "inhibitory": 0, "threshold": 1}
+"""What `wiring=direct` means."""
+
+SOURCES = {
+    "Manual": "Mark I Perceptron Operators' Manual, 1960, DTIC AD0236965 (Figure 1 only)",
+    "Navy": "US Navy caption to photograph 330-PSA-80-60, 24 June 1960",
+    "R58": "Rosenblatt, The Perceptron, Psychological Review 65(6), 1958",
+    "Photos": "Smithsonian photographs, accession 1987.0819",
+    "PRML": "Bishop, Pattern Recognition and Machine Learning, Figure 4.8",
+    "Later": "later accounts of Principles of Neurodynamics (1962), of the ONR Digital Computer "
+    "Newsletter (July 1960) and of a technician's recollections; the originals were not seen",
+}
+
+_YES = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
+_SEEDS = (0, 2**63 - 1)
+
+
+class Setting(NamedTuple):
+    """One row of the table. `grade` and `source` say how well the 1960 value is known."""
+
+    name: str
+    default: Any
+    about: str
+    allowed: tuple[Any, ...]
+    unit: str
+    grade: Grade
+    source: str
+
+    @property
+    def range(self) -> str:
+        """The allowed values, in words."""
+        if isinstance(self.default, bool):
+            return "true, false"
+        if isinstance(self.default, str):
+            return ", ".join(self.allowed) + (", or a .csv file" if self.name == "wiring" else "")
+        low, high = self.allowed
+        return f"{low:,} or more" if self.allowed == _SEEDS else f"{low:,} to {high:,}"
+
+    def parse(self, value: object) -> Any:
+        """`value`, which may be text as a person typed it, as this setting's type."""
+        text = str(value).strip()
+        word = text.lower()
+        if isinstance(self.default, bool):
+            if (answer := {**_YES, "1": True, "0": False}.get(word)) is not None:
+                return answer
+        elif isinstance(self.default, str):
+            if self.name == "wiring" and word.endswith(".csv"):
+                return text
+            if (choice := word.replace("_", "-")) in self.allowed:
+                return choice
+        elif self.default is None and word == "none":
+            return None
+        elif (number := self._number(value)) is not None:
+            return number
+        whole = "whole numbers, " if type(self.default) in (int, type(None)) else ""
+        raise InputError(f"{self.name} cannot be {text!r}. It takes {whole}{self.range}.")
+
+    def _number(self, value: object) -> float | None:
+        if isinstance(value, bool) or not isinstance(value, str | Real):
+            return None
+        try:
+            number = int(str(value)) if str(value).strip().isdecimal() else float(value)
+        except ValueError:
+            return None
+        if not self.allowed[0] <= number <= self.allowed[1]:
+            return None
+        if isinstance(self.default, float):
+            return float(number)
+        return int(number) if number == int(number) else None
+
+
+def _row(
+    default: T,
+    about: str,
+    allowed: tuple[Any, ...] = (),
+    unit: str = "",
+    grade: Grade = "assumed",
+    source: str = "",
+) -> T:
+    return field(default=default, metadata={"row": (about, allowed, unit, grade, source)})
+
+
+def _extra(default: T, about: str, allowed: tuple[Any, ...] = (), unit: str = "") -> T:
+    """A setting of the simulator, or of later perceptrons, with no counterpart in 1960."""
+    return _row(default, about, allowed, unit, "not historical")
+
+
+@dataclass(frozen=True)
+class Settings:
+    """A frozen, validated set of values. The defaults are the 1960 machine's.
+
+    Start from a preset with `Settings.of("modern", a_units=1000)`.
+    """
+
+    preset: str = _extra("1960", "The preset that the other values started from", PRESETS)
+
+    # Photocells and relays
+    photocell_rise_ms: int = _row(30, "Time constant of a brightening photocell", (0, 10**4), "ms")
+    photocell_fall_ms: int = _row(60, "Time constant of a darkening photocell", (0, 10**4), "ms")
+    trip_point: float = _row(0.5, "Light at which an S-unit trips", (0, 1), "share")
+    trip_spread: float = _row(0.05, "Spread of the trip point between cells", (0, 1), "share")
+    photocell_noise: float = _row(
+        0.0, "Spread of each cell's light from one exposure to the next", (0, 10), "share"
+    )
+    relay_close_ms: int = _row(10, "Time for an S, A or R relay to close", (0, 10**4), "ms")
+    relay_open_ms: int = _row(8, "Time for an S, A or R relay to open", (0, 10**4), "ms")
+
+    # Plugboard and association units
+    a_units: int = _row(512, "Association units", (1, MAX_A_UNITS), "", "secondary", "Later")
+    excitatory: int = _row(10, "Excitatory wires to each A-unit", (0, CELLS), "wires")
+    inhibitory: int = _row(10, "Inhibitory wires to each A-unit", (0, CELLS), "wires")
+    threshold: int = _row(
+        2, "Excitation less inhibition at which an A-unit fires", (-CELLS, CELLS), "wires"
+    )
+    wiring: str = _row("binomial", "How the plugboard is wired", WIRINGS)
+    window: float = _row(
+        0.4, "Side of a window, or reach of focal wiring", (0.05, 1), "share of the retina's side"
+    )
+    repeats: bool = _row(False, "Whether an A-unit may take one cell twice")
+
+    # Potentiometers and response units
+    motor_volts_per_s: float = _row(0.5, "Speed of a motor", (0.001, 100), "V/s")
+    motor_spread: float = _row(0.1, "Spread of speed between motors", (0, 1), "share")
+    asymmetry: float = _row(0.0, "How much slower a motor turns down than up", (-1, 1), "share")
+    backlash_volts: float = _row(0.0, "Travel lost when a motor reverses", (0, 100), "V")
+    wiper_noise_volts: float = _row(
+        0.0, "Spread of where a wiper stops after a pulse", (0, 100), "V"
+    )
+    decay_per_s: float = _row(0.0, "Part of a wiper's voltage lost each second", (0, 1), "share")
+    start_spread_volts: float = _row(0.0, "Spread of the wipers before training", (0, 100), "V")
+    end_stop_volts: float = _row(
+        11.0, "A wiper's travel each way; 0 for no stops", (0, 10**6), "V", "secondary", "Later"
+    )
+    negative_wipers: bool = _row(
+        True, "Whether a wiper goes below 0 V", grade="secondary", source="Later"
+    )
+    dead_zone_volts: float = _row(
+        0.0, "A sum no further than this from zero is undecided", (0, 10**6), "V"
+    )
+    readout: str = _row("code", "How R-units stand for classes", READOUTS, "", "secondary", "Later")
+
+    # Failed parts
+    failed_cells: float = _row(0.0, "Chance that a photocell stays dark", (0, 1), "share")
+    failed_wires: float = _row(0.0, "Chance that a plugboard wire is cut", (0, 1), "share")
+    failed_a_units: float = _row(0.0, "Chance that an A-unit never fires", (0, 1), "share")
+    failed_motors: float = _row(0.0, "Chance that a motor is seized", (0, 1), "share")
+
+    # The operator
+    training: str = _row(
+        "corrective", "When the operator reinforces", TRAININGS, "", "secondary", "Later"
+    )
+    value_system: str = _row("alpha", "Which motors a reinforcement turns", VALUE_SYSTEMS)
+    exposure_ms: int = _row(
+        500, "Time from showing a card to reading the response", (1, 10**6), "ms"
+    )
+    pulse_ms: int = _row(1000, "Length of a reinforcement pulse", (1, 60_000), "ms")
+    hold_limit_ms: int = _row(10_000, "Longest reinforcement of `hold` training", (1, 10**6), "ms")
+    passes: int = _row(40, "Most passes through the cards", (0, 10**6), "", "secondary", "Later")
+    shuffle: bool = _row(True, "Whether the cards are shuffled before each pass")
+    trainer_mistakes: float = _row(
+        0.0, "Chance that the operator takes a card for another class", (0, 1), "share"
+    )
+    margin: float = _extra(
+        0.0,
+        "Corrective training also corrects a right answer with no more lead than this",
+        (0, 1000),
+        "pulses of each active A-unit",
+    )
+    handicap: float = _extra(
+        0.0, "Part of the right class's sum that `winner` ignores in training", (0, 1), "share"
+    )
+    averaging: bool = _extra(False, "Answer with each wiper's mean over the training")
+
+    # The camera
+    framing: str = _extra(
+        "mark", "Frame a picture's mark, or keep its position and size", ("mark", "whole")
+    )
+    centre: bool = _extra(False, "Aid: move each card's mark to the middle")
+    scale: bool = _extra(False, "Aid: bring each card's mark to one size")
+    deskew: bool = _extra(False, "Aid: stand each card's mark upright")
+    stroke_cells: int = _extra(0, "Aid: thicken thin strokes to this width", (0, 7), "cells")
+    copies: int = _extra(0, "Distorted copies of each card, drawn afresh each pass", (0, 1000))
+    copy_shift_cells: float = _extra(1.0, "Largest shift of a copy", (0, SIDE), "cells")
+    copy_turn_degrees: float = _extra(0.0, "Largest turn of a copy", (0, 180), "degrees")
+    copy_stretch: float = _extra(0.0, "Largest stretch and slant of a copy", (0, 0.9), "share")
+    copy_warp_cells: float = _extra(0.0, "Largest smooth warp of a copy", (0, 10), "cells")
+
+    # The limits of the 1960 machine
+    sockets: int = _row(
+        40, "Most wires from one cell; 0 for no limit", (0, MAX_WIRES), "wires", "secondary", "Later"
+    )
+    max_a_units: int = _row(
+        512, "Most A-units; 0 for no limit", (0, MAX_A_UNITS), "", "secondary", "Later"
+    )
+    max_r_units: int = _row(
+        8, "Most R-units; 0 for no limit", (0, MAX_CLASSES), "", "primary", "Manual"
+    )
+    single_feed: bool = _row(
+        True, "Whether an A-unit can feed only one R-unit", grade="primary", source="Manual"
+    )
+
+    # Random streams
+    seed: int = _extra(0, "Seed of the four streams below, unless they are pinned", _SEEDS)
+    wiring_seed: int | None = _extra(None, "Pins the wiring", _SEEDS)
+    tolerance_seed: int | None = _extra(None, "Pins the parts' spreads and failures", _SEEDS)
+    noise_seed: int | None = _extra(None, "Pins running noise, mistakes and copies", _SEEDS)
+    order_seed: int | None = _extra(None, "Pins the order of the cards", _SEEDS)
+    pattern_seed: int = _extra(0, "Seed of generated tasks and of the holdout", _SEEDS)
+
+    def __post_init__(self) -> None:
+        for row in TABLE.values():
+            if (value := getattr(self, row.name)) is not row.default:
+                object.__setattr__(self, row.name, row.parse(value))
+        if self.wiring == "direct":
+            for name, value in DIRECT.items():
+                if getattr(self, name) != value:
+                    raise InputError(
+                        f"wiring=direct gives each cell one A-unit of its own, so {name} is "
+                        f"{value}. Leave {name} out, or choose another wiring."
+                    )
+        self._check_limits()
+        if self.wiring in WIRINGS:
+            self._check_plugboard()
+
+    @classmethod
+    def of(cls, preset: str | int = "1960", **changes: object) -> Settings:
+        """A preset's values, with `changes`. Values may be given as text."""
+        name, parsed = TABLE["preset"].parse(preset), parse_settings(changes)
+        return cls(**(preset_values(name, parsed.get("a_units")) | _implied(parsed) | parsed))
+
+    def but(self, **changes: object) -> Settings:
+        """These settings with `changes`."""
+        parsed = parse_settings(changes)
+        return replace(self, **(_implied(parsed) | parsed))
+
+    @property
+    def window_cells(self) -> int:
+        return round(self.window * SIDE)
+
+    @property
+    def photocell_settling_ms(self) -> int:
+        """A trip point is at least half a level, 1/510 of full light, from any light level."""
+        return math.ceil(math.log(510) * max(self.photocell_rise_ms, self.photocell_fall_ms))
+
+    @property
+    def settling_ms(self) -> int:
+        """The longest that a new card can take to pass the photocells and three banks of relays."""
+        return self.photocell_settling_ms + 3 * max(self.relay_close_ms, self.relay_open_ms)
+
+    def _check_limits(self) -> None:
+        if 0 < self.max_a_units < self.a_units:
+            raise InputError(
+                f"a_units is {self.a_units:,}, and this machine has room for {self.max_a_units:,}. "
+                "Lift the limit with max_a_units=0 and sockets=0, or use the preset ideal."
+            )
+        if self.single_feed and self.readout != "code":
+            raise InputError(
+                f"readout={self.readout} needs a weight for every A-R pair, and in 1960 an A-unit "
+                "fed one R-unit. Lift the limit with single_feed=false, or use the preset ideal."
+            )
+
+    def _check_plugboard(self) -> None:
+        each = self.excitatory + self.inhibitory
+        reach = self.window_cells**2 if self.wiring == "window" else CELLS
+        wires = f"{self.a_units:,} A-units of {each} wires need {self.a_units * each:,}"
+        if each == 0:
+            raise InputError("excitatory and inhibitory are both 0. Give the A-units some wires.")
+        if each > reach and not self.repeats:
+            raise InputError(
+                f"An A-unit cannot take {each} wires from {reach} different cells. Lower "
+                "excitatory or inhibitory, widen the window, or set repeats=true."
+            )
+        if 0 < self.sockets * CELLS < self.a_units * each:
+            raise InputError(
+                f"{wires} sockets, and the plugboard has {self.sockets * CELLS:,} "
+                f"({self.sockets} a cell). Lower a_units, excitatory or inhibitory, or lift the "
+                "limit with sockets=0."
+            )
+        if self.a_units * each > MAX_WIRES:
+            raise InputError(
+                f"{wires} wires, and the limit is {MAX_WIRES:,}. "
+                "Lower a_units, excitatory or inhibitory."
+            )
+
+
+TABLE = {f.name: Setting(f.name, f.default, *f.metadata["row"]) for f in fields(Settings)}
+
+
+def setting(name: str) -> Setting:
+    """The table's row for a name as a person typed it."""
+    key = name.strip().lower().replace("-", "_")
+    if key not in TABLE:
+        guess = "".join(f" Did you mean {n}?" for n in difflib.get_close_matches(key, TABLE, 1))
+        raise InputError(f"There is no setting {name!r}.{guess} `mark1 settings` lists them all.")
+    return TABLE[key]
+
+
+def parse_settings(values: Mapping[str, object]) -> dict[str, Any]:
+    """Names and values as typed, checked one by one and given their proper spelling and types."""
+    return {(row := setting(name)).name: row.parse(value) for name, value in values.items()}
+
+
+def _implied(changes: Mapping[str, object]) -> dict[str, Any]:
+    return DIRECT if changes.get("wiring") == "direct" else {}

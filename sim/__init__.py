@@ -1,0 +1,1 @@
+"""What happens: the two engines, training, sweeps and published experiments."""
