@@ -1,8 +1,260 @@
-"""One crop, range and polarity for a whole set of arrays."""
+"""One crop, range and polarity for a whole set of arrays.
 
-from dataclasses import dataclass
+They are fitted to the training set and stored with the machine, so that a card's answer never
+depends on its neighbours.
+"""
+
+from __future__ import annotations
+
+import math
+from bisect import bisect
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from mark1.camera.lens import STROKE_CELLS, Light, focus, rim, stroke_width
+from mark1.errors import InputError
+from mark1.limits import CELLS, FULL_LIGHT, SIDE
+from mark1.patterns import Cards
+
+if TYPE_CHECKING:
+    from mark1.settings import Settings
+
+Array = NDArray[Any]
+
+_BLOCK_PIXELS = 1 << 19
+_SAMPLE_PIXELS = 1 << 23
+_BYTE = np.dtype(np.uint8)
 
 
 @dataclass(frozen=True)
 class Framing:
-    """How a set of arrays was brought to the retina. A machine stores it as JSON."""
+    """How a set of arrays is brought to the retina. A machine stores it as JSON."""
+
+    shape: tuple[int, ...] = (SIDE, SIDE)
+    """Of one pattern: a picture's rows and columns, or the number of features in a row."""
+    ground: tuple[float, ...] = (0,)
+    """The value that gives no light: one for all pixels, or one for each feature."""
+    ink: tuple[float, ...] = (FULL_LIGHT,)
+    """The value that gives full light. It is below `ground` for dark marks on a light ground."""
+    crop: tuple[int, ...] = (0, 0, SIDE)
+    """Top, left and side of the square that fills the retina, in pixels."""
+    pen: int = 1
+    """The width to which each pixel is spread, so that thin strokes survive shrinking."""
+    alike: bool = False
+    """Whether every training card had much the same range and polarity."""
+
+    def __post_init__(self) -> None:
+        for name in ("shape", "ground", "ink", "crop"):  # JSON brings lists
+            object.__setattr__(self, name, tuple(getattr(self, name)))
+
+    @classmethod
+    def fit(cls, arrays: ArrayLike, settings: Settings | None = None) -> Framing:
+        """The framing for pictures, flat or not, or for rows of features."""
+        stack = as_stack(arrays)
+        if stack.ndim == 2:
+            return cls._fit_bars(stack)
+        rows, columns = stack.shape[1:]
+        ground, ink = _levels(stack)
+        side = max(rows, columns)
+        crop = (rows - side) // 2, (columns - side) // 2, side
+        framing = cls((rows, columns), (ground,), (ink,), crop)
+        if side > SIDE:
+            lit = framing._light(_sample(stack)) >= 0.5
+            if settings is None or settings.framing == "mark":
+                crop = _crop(lit, crop)
+            framing = replace(framing, crop=crop, pen=_pen(lit, crop[2] / SIDE))
+        return replace(framing, alike=not framing.strays(stack).any())
+
+    @classmethod
+    def _fit_bars(cls, rows: Array) -> Framing:
+        if rows.shape[1] > CELLS:
+            raise InputError(
+                f"Rows of {rows.shape[1]:,} values are not square pictures, and the retina has "
+                f"room for only {CELLS} features. Give a square number of pixels, or fewer features."
+            )
+        low, high = rows.min(axis=0).astype(float), rows.max(axis=0).astype(float)
+        return cls(rows.shape[1:], low.tolist(), high.tolist())
+
+    @property
+    def of_bars(self) -> bool:
+        """Whether the patterns are rows of features, each of which is shown as a bar."""
+        return len(self.shape) == 1
+
+    def suits(self, stack: Array) -> bool:
+        """Whether these patterns are of the size that the framing was fitted to."""
+        return stack.shape[1:] in (self.shape, (math.prod(self.shape),))
+
+    def cards(self, arrays: ArrayLike) -> Cards:
+        """What the retina sees of each pattern. Arrays that are cards already are not copied."""
+        stack = np.asarray(arrays)
+        if stack.dtype == _BYTE and stack.shape[1:] in self._ready_shapes:
+            return np.ascontiguousarray(stack).reshape(-1, SIDE, SIDE)
+        stack = as_stack(stack)
+        if (
+            stack[0].size != math.prod(self.shape)
+            or not self.suits(stack)
+            and stack.ndim == 3
+            and np.ndim(arrays) > 2
+        ):
+            raise InputError(
+                f"The camera was set for patterns of shape {self.shape}, not {stack.shape[1:]}. "
+                "Give patterns like those it was trained on."
+            )
+        cards = np.empty((len(stack), SIDE, SIDE), np.uint8)
+        for block in _blocks(stack):
+            light = self._light(stack[block].reshape(-1, *self.shape))
+            cards[block] = _bars(light) if self.of_bars else focus(self._inked(light), *self.crop)
+        return cards
+
+    def strays(self, pictures: Array) -> NDArray[np.bool_]:
+        """Which pictures are plainly on another scale of values, or are negatives."""
+        (ground,), (ink,) = self.ground, self.ink
+        found = np.zeros(len(pictures), np.bool_)
+        for block in _blocks(pictures):
+            some = pictures[block]
+            span = (some.max(axis=(1, 2)).astype(float) - some.min(axis=(1, 2))) / abs(ink - ground)
+            middle = (ground + ink) / 2
+            lit = some > middle if ink > ground else some < middle
+            negative = rim(lit).mean(axis=1) > 0.8
+            negative[negative] = lit[negative].mean(axis=(1, 2)) > 0.5
+            found[block] = (span > 0) & ((span < 1 / 12) | (span > 12) | negative)
+        return found
+
+    def levelled_to(self, picture: Array) -> Framing:
+        """The same crop, with the range and polarity of one picture."""
+        ground, ink = _levels(picture[None])
+        return replace(self, ground=(ground,), ink=(ink,))
+
+    @cached_property
+    def _ready_shapes(self) -> tuple[tuple[int, ...], ...]:
+        return ((SIDE, SIDE), (CELLS,)) if replace(self, alike=False) == Framing() else ()
+
+    def _light(self, stack: Array) -> Light:
+        ground, span = np.array(self.ground, float), np.subtract(self.ink, self.ground, dtype=float)
+        light = (stack - ground) / np.where(span == 0, np.inf, span)
+        return np.asarray(light.clip(0, 1, out=light), np.float32)
+
+    def _inked(self, light: Light) -> Light:
+        if self.pen == 1:
+            return light
+        from scipy.ndimage import maximum_filter
+
+        return np.asarray(maximum_filter(light, (1, self.pen, self.pen)))
+
+
+def as_stack(arrays: ArrayLike) -> Array:
+    """Grey pictures as (n, rows, columns), or rows that are not pictures as (n, features)."""
+    try:
+        stack = np.asarray(arrays)
+        if stack.dtype.kind not in "buif":
+            stack = stack.astype(
+                float, casting="same_kind" if stack.dtype.kind == "c" else "unsafe"
+            )
+    except (TypeError, ValueError) as error:
+        raise InputError(f"The patterns must be real numbers, all of one size: {error}.") from error
+    if stack.dtype.kind == "f" and stack.size and not np.isfinite([stack.min(), stack.max()]).all():
+        first = np.argwhere(~np.isfinite(np.atleast_1d(stack)))[0, 0]
+        raise InputError(f"Pattern {first + 1:,} holds NaN or infinity. Put a number in its place.")
+    if stack.ndim == 4 and stack.shape[3] > 4:  # channels first, as PyTorch has them
+        stack = stack.transpose(0, 2, 3, 1)
+    if stack.ndim == 4 and stack.shape[3] <= 4 and stack.size:
+        stack = _grey(stack)
+    if stack.ndim not in (2, 3) or not stack.size:
+        raise InputError(
+            f"An array of shape {stack.shape} is not a set of patterns. Give one or more pictures "
+            "as (count, rows, columns), or rows as (count, values)."
+        )
+    side = math.isqrt(stack.shape[1])
+    if stack.ndim == 2 and side >= 8 and side * side == stack.shape[1]:
+        return stack.reshape(-1, side, side)
+    return stack
+
+
+def _grey(stack: Array) -> Array:
+    """One channel from grey, grey and alpha, RGB or RGBA."""
+    channels = stack.shape[3]
+    if channels == 1:
+        return stack[..., 0]
+    grey: Array = stack[..., : 1 if channels == 2 else 3].mean(axis=3, dtype=np.float32)
+    if channels == 3 or stack[..., -1].min() == stack[..., -1].max():
+        return grey
+    return stack[..., -1]  # whatever is not transparent is the mark
+
+
+def _blocks(stack: Array) -> Iterator[slice]:
+    step = max(1, _BLOCK_PIXELS // max(CELLS, stack[0].size))
+    return (slice(start, start + step) for start in range(0, len(stack), step))
+
+
+def _sample(stack: Array) -> Array:
+    return stack[:: math.ceil(stack.size / _SAMPLE_PIXELS)]
+
+
+def _levels(pictures: Array) -> tuple[float, float]:
+    """The values of the ground and of the ink. The ground is what runs round the edge."""
+    lows, highs = pictures.min(axis=(1, 2)).astype(float), pictures.max(axis=(1, 2)).astype(float)
+    marked = lows < highs
+    if not marked.any():
+        low, high = float(lows.min()), float(highs.max())
+        return low, high if high > low else low + max(FULL_LIGHT, abs(low))
+    # Quantiles, so that one wild value does not leave every other card dark.
+    low = float(np.quantile(lows[marked], 0.25, method="lower"))
+    high = float(np.quantile(highs[marked], 0.75, method="higher"))
+    edge, slack = rim(_sample(pictures)), (high - low) / 10
+    pale_share, usual = np.mean(edge > (low + high) / 2), float(np.median(edge))
+    if pale_share > 0.7 and np.mean(_sample(pictures) > (low + high) / 2) > 0.25:
+        return min(usual, high), low
+    ground = max(usual, low) if pale_share < 0.1 else low
+    if 0 <= ground < slack and FULL_LIGHT - slack < high <= FULL_LIGHT:
+        return 0.0, float(FULL_LIGHT)
+    return ground, high
+
+
+def _crop(lit: NDArray[np.bool_], whole: tuple[int, int, int]) -> tuple[int, int, int]:
+    """The square that is left when the nearly empty margin is trimmed, evenly on all sides."""
+    top, left, side = whole
+    marks, heat = lit.sum(axis=(1, 2)), lit.sum(axis=0)
+    if not heat.any():
+        return whole
+    # A set that is roughly centred stays so. Following its ink to the pixel would shift
+    # two samples of the same data against each other.
+    centres = [np.average(np.arange(len(h)) + 0.5, weights=h) for h in (heat.sum(1), heat.sum(0))]
+    down, across = (round(c - n / 2) for c, n in zip(centres, heat.shape, strict=True))
+    if max(abs(down), abs(across)) > side / 8:
+        top, left = top + down, left + across
+
+    def too_tight(margin: int) -> bool:
+        y, x, inner = top + margin, left + margin, side - 2 * margin
+        kept = lit[:, max(y, 0) : y + inner, max(x, 0) : x + inner].sum(axis=(1, 2))
+        # The last cells gained spare resampling altogether, which is worth more ink.
+        spare = 0.08 if inner <= SIDE + 1 else 0.02
+        return bool(kept.sum() < (1 - spare) * marks.sum() or (kept < marks / 2).any())
+
+    margin = (side - SIDE) // 2
+    if too_tight(margin):
+        margin = bisect(range(margin), False, key=too_tight) - 1
+    return whole if margin < 0 else (top + margin, left + margin, side - 2 * margin)
+
+
+def _pen(lit: NDArray[np.bool_], cell_pixels: float) -> int:
+    """A pen that widens the set's strokes, if they are too thin to light the cells they cross."""
+    width = stroke_width(lit)
+    if cell_pixels <= 1 or not 0 < width < 1.2 * cell_pixels:
+        return 1
+    return 1 + round((STROKE_CELLS * cell_pixels - width) * math.pi / 4)
+
+
+def _bars(shares: Light) -> Cards:
+    """A bar for each feature, standing side by side in as many tiers as it takes."""
+    features = shares.shape[1]
+    width, height = max(1, SIDE // features), SIDE // math.ceil(features / SIDE)
+    row, column = np.indices((SIDE, SIDE))
+    feature = row // height * SIDE + column // width
+    place = (height - 1 - row % height) * width + column % width  # filled from the foot
+    fill = shares[:, feature.clip(0, features - 1)] * (width * height) - place.astype(np.float32)
+    return focus(fill * (feature < features), 0, 0, SIDE)

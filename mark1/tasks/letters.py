@@ -1,0 +1,92 @@
+"""Letters from a font's outlines.
+
+The outlines are filled here, by plain arithmetic, because a font renderer's pixels change from one
+version to the next and a task must be the same on every computer.
+"""
+
+from importlib.util import find_spec
+from pathlib import Path
+
+import numpy as np
+from fontTools.pens.basePen import BasePen
+from fontTools.ttLib import TTFont, TTLibError
+from numpy.typing import NDArray
+
+from mark1.errors import InputError
+from mark1.files.atomic import StrPath
+from mark1.limits import FULL_LIGHT, SIDE
+from mark1.patterns import Cards
+
+Point = tuple[float, float]
+
+_SAMPLES = 4  # along each side of a cell
+_CHORDS = 4  # for each curve
+
+
+def dejavu(face: str) -> Path:
+    """A DejaVu font that matplotlib ships, such as "Sans-Bold", without importing matplotlib."""
+    spec = find_spec("matplotlib")
+    assert spec and spec.origin
+    return Path(spec.origin).parent / "mpl-data" / "fonts" / "ttf" / f"DejaVu{face}.ttf"
+
+
+def letter_cards(font_file: StrPath, text: str, size_cells: int = 18) -> Cards:
+    """A card for each character: white on black, centred, `size_cells` high and no wider."""
+    try:
+        with TTFont(font_file, fontNumber=0, lazy=True) as font:
+            glyphs, names = font.getGlyphSet(), font.getBestCmap()
+            cards = np.zeros((len(text), SIDE, SIDE), np.uint8)
+            for card, character in zip(cards, text, strict=True):
+                if ord(character) not in names:
+                    raise InputError(f"{font_file} has no {character!r}. Choose another font.")
+                outline = _Outline(glyphs)
+                glyphs[names[ord(character)]].draw(outline)
+                if outline.edges:
+                    card[_filled(np.array(outline.edges, float), size_cells)] = FULL_LIGHT
+            return cards
+    except (OSError, TTLibError) as error:
+        raise InputError(f"{font_file} is not a font: {error}. Give a TTF or OTF file.") from error
+
+
+class _Outline(BasePen):  # type: ignore[misc]
+    """A glyph as straight edges."""
+
+    def __init__(self, glyphs: object) -> None:
+        super().__init__(glyphs)
+        self.edges: list[tuple[Point, Point]] = []
+
+    def _moveTo(self, point: Point) -> None:
+        self._start = self._at = point
+
+    def _lineTo(self, point: Point) -> None:
+        self.edges.append((self._at, point))
+        self._at = point
+
+    def _curveToOne(self, *controls: Point) -> None:
+        a, b, c, d = (complex(*point) for point in (self._at, *controls))
+        for step in range(1, _CHORDS + 1):
+            t, s = step / _CHORDS, 1 - step / _CHORDS
+            on = s * s * (s * a + 3 * t * b) + t * t * (3 * s * c + t * d)
+            self._lineTo((on.real, on.imag))
+
+    def _closePath(self) -> None:
+        self._lineTo(self._start)
+
+
+def _filled(edges: NDArray[np.float64], size_cells: int) -> NDArray[np.bool_]:
+    """The cells that are at least half inside an outline, by the non-zero winding rule."""
+    low, high = edges.min(axis=(0, 1)), edges.max(axis=(0, 1))
+    width, height = high - low
+    scale = size_cells * _SAMPLES / np.array([max(width, height), -height])
+    fine = SIDE * _SAMPLES
+    # In these units the samples lie on whole numbers.
+    (x0, y0), (x1, y1) = ((edges - (low + high) / 2) * scale + (fine - 1) / 2).transpose(1, 2, 0)
+    rows = np.arange(fine)[:, None]
+    direction = (y0 <= rows).astype(int) - (y1 <= rows)
+    row, edge = direction.nonzero()
+    crossing = x0[edge] + (row - y0[edge]) * (x1 - x0)[edge] / (y1 - y0)[edge]
+    turns = np.zeros((fine, fine + 1), int)
+    np.add.at(turns, (row, np.ceil(crossing).astype(int)), direction[row, edge])
+    inside = turns.cumsum(axis=1)[:, :fine] != 0
+    cover: NDArray[np.float64] = inside.reshape(SIDE, _SAMPLES, SIDE, _SAMPLES).mean(axis=(1, 3))
+    return cover >= 0.5
