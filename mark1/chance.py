@@ -54,7 +54,7 @@ def key_of(seed: int, stream: Stream, occasion: int) -> Key:
 @inlined
 def uniform(key: Key, position: int) -> float:
     """From 0 up to, but not including, 1."""
-    return np.int64(branch(key, position) >> np.uint64(11)) * 2.0**-53  # type: ignore[return-value]
+    return float(np.int64(branch(key, position) >> np.uint64(11))) * 2.0**-53
 
 
 @inlined

@@ -54,7 +54,9 @@ class Patterns:
                 f"{cards.dtype} {cards.shape}. mark1.from_arrays takes images of any size or range."
             )
         names = tuple(str(label) for label in distinct)
-        unsorted = cls(np.ascontiguousarray(cards), inverse.ravel().astype(np.int32), names, framing)
+        unsorted = cls(
+            np.ascontiguousarray(cards), inverse.ravel().astype(np.int32), names, framing
+        )
         return unsorted.filed_under(sorted_classes(names))
 
     def __len__(self) -> int:

@@ -198,7 +198,8 @@ class Settings:
         "mark", "Frame a picture's mark, or keep its position and size", ("mark", "whole")
     )
     centre: bool = _extra(False, "Aid: move each card's mark to the middle")
-    scale: bool = _extra(False, "Aid: bring each card's mark to one size")
+    scale: bool = _extra(False, "Aid: scale each card's mark until it is 15 cells across")
+    even_size: bool = _extra(False, "Aid: give each card's light one spread, unless it is scaled")
     deskew: bool = _extra(False, "Aid: stand each card's mark upright")
     stroke_cells: int = _extra(0, "Aid: thicken thin strokes to this width", (0, 7), "cells")
     copies: int = _extra(0, "Distorted copies of each card, drawn afresh each pass", (0, 1000))
@@ -206,10 +207,16 @@ class Settings:
     copy_turn_degrees: float = _extra(0.0, "Largest turn of a copy", (0, 180), "degrees")
     copy_stretch: float = _extra(0.0, "Largest stretch and slant of a copy", (0, 0.9), "share")
     copy_warp_cells: float = _extra(0.0, "Largest smooth warp of a copy", (0, 10), "cells")
+    copy_boldness: float = _extra(0.0, "Largest change in a copy's light", (0, 4), "stops")
 
     # The limits of the 1960 machine
     sockets: int = _row(
-        40, "Most wires from one cell; 0 for no limit", (0, MAX_WIRES), "wires", "secondary", "Later"
+        40,
+        "Most wires from one cell; 0 for no limit",
+        (0, MAX_WIRES),
+        "wires",
+        "secondary",
+        "Later",
     )
     max_a_units: int = _row(
         512, "Most A-units; 0 for no limit", (0, MAX_A_UNITS), "", "secondary", "Later"

@@ -1,0 +1,23 @@
+"""The signals passing through the machine at one moment."""
+
+from typing import NamedTuple
+
+from mark1.limits import CELLS
+from mark1.parts.photocells import Glow, darkness
+from mark1.parts.relays import Relays, open_relays
+from mark1.spec import Spec
+
+
+class Signals(NamedTuple):
+    """Arrays only, so that a run can be saved while an after-image is still fading."""
+
+    glow: Glow
+    tripped: Relays
+    """The photocells' trip circuits, whose delay is the time to the crossing."""
+    s_relays: Relays
+    a_relays: Relays
+    r_relays: Relays
+
+
+def switched_off(spec: Spec) -> Signals:
+    return Signals(darkness(), *map(open_relays, (CELLS, CELLS, spec.a_units, spec.r_units)))

@@ -1,0 +1,72 @@
+"""The operator, as a SimPy process: shows a card, waits, reads, reinforces, shows the next."""
+
+from collections.abc import Generator
+from typing import NamedTuple
+
+import numpy as np
+import simpy
+
+from mark1.patterns import Cards
+from mark1.sim.course import Course
+from mark1.sim.events.circuit import Circuit
+from mark1.sim.events.processes import Process
+from mark1.sim.procedures import clear_desk, judge
+
+
+class Outcome(NamedTuple):
+    error: bool
+    reinforced: bool
+    ms: int
+
+
+class Operator:
+    """Works one circuit. Its methods are SimPy processes: `circuit.env.process(operator.follow(...))`."""
+
+    def __init__(self, circuit: Circuit) -> None:
+        self.circuit = circuit
+        self.desk = clear_desk(circuit.machine.spec)._replace(
+            sums_uv=circuit.sums_uv, response=circuit.response
+        )
+        self.showing: int | None = None
+        """The class of the card that is up."""
+
+    def follow(self, course: Course, most: int) -> Process:
+        """Make up to `most` more exposures of a course, within its present pass."""
+        slots = course.rest_of_pass()[:most]
+        cards, class_of = course.deal(slots, course.machine.position.exposures)
+        for card, k in zip(cards, class_of.tolist(), strict=True):
+            error, reinforced, ms = yield from self.expose(card, k)
+            course.record(1, error, reinforced, ms)
+        self.circuit.keep()
+
+    def expose(self, card: Cards, k: int) -> Generator[simpy.Event, object, Outcome]:
+        """Show a card of class `k`, and reinforce as the training procedure says."""
+        circuit, settings = self.circuit, self.circuit.machine.settings
+        shown_ms, self.showing = circuit.now_ms, k
+        circuit.show(card)
+        yield circuit.wait(settings.exposure_ms)
+        error, reinforced = self._judge(k)
+        if reinforced:
+            circuit.reinforce(self.desk.directions)
+            if settings.training == "hold":
+                yield from self._hold(k, circuit.now_ms + settings.hold_limit_ms)
+            else:
+                yield circuit.wait(settings.pulse_ms)
+            circuit.release()
+        return Outcome(error, reinforced, circuit.now_ms - shown_ms)
+
+    def _hold(self, k: int, limit_ms: int) -> Process:
+        """Keep reinforcing each wrong R-unit until its relay flips."""
+        circuit = self.circuit
+        out_of_time = circuit.wait(limit_ms - circuit.now_ms)
+        while True:
+            yield circuit.response_changed | out_of_time
+            yield circuit.wait(0)
+            if circuit.now_ms >= limit_ms or not self._judge(k)[1]:
+                return
+            circuit.reinforce(self.desk.directions)
+
+    def _judge(self, k: int) -> tuple[bool, bool]:
+        machine = self.circuit.machine
+        active = np.count_nonzero(self.circuit.signals.a_relays.state)
+        return judge(machine.spec, self.desk, k, active, machine.position.exposures)

@@ -1,0 +1,118 @@
+"""Training and reading without the clock, over activity worked out in bounded blocks."""
+
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from typing import TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from mark1.machine import Machine
+from mark1.parts.association import TILE, Activity, activity_of, fired_bits
+from mark1.patterns import Cards
+from mark1.settings import Settings
+from mark1.sim.course import Course
+from mark1.sim.fast.loops import answer, learn
+from mark1.sim.fast.steps import NO_STEPS, steps_of
+from mark1.sim.procedures import clear_desk
+from mark1.sim.readings import Readings, no_readings
+
+T = TypeVar("T")
+Block = tuple[Activity, NDArray[np.int32], NDArray[np.int64]]
+"""Some cards' activity and classes, and the order to show them in."""
+
+_KEPT_BYTES = 2**29  # activity that fits in this is worked out once, not once a pass
+_A_UNIT_CARDS = 2**24  # in one block
+
+
+def obstacle_to_reading(settings: Settings) -> str | None:
+    """Why only the event engine can give this machine's answers, if that is so."""
+    if settings.exposure_ms < settings.settling_ms:
+        return (
+            f"exposure_ms={settings.exposure_ms} is shorter than the {settings.settling_ms} ms "
+            "that the photocells and relays take to settle"
+        )
+    return "photocell_noise needs the photocells' own events" if settings.photocell_noise else None
+
+
+def obstacle_to_training(settings: Settings) -> str | None:
+    """Why only the event engine can train this machine, if that is so."""
+    if settings.training == "hold":
+        return "training=hold needs the clock"
+    return "decay_per_s needs the clock" if settings.decay_per_s else obstacle_to_reading(settings)
+
+
+def kept_activity(machine: Machine, cards: Cards) -> Activity | None:
+    """The activity of all the flat cards, unless it would take too much memory."""
+    a_units = machine.settings.a_units
+    if len(cards) * a_units * 2 > _KEPT_BYTES:
+        sample = cards[:: 1 + len(cards) // TILE]
+        listed = activity_of(fired_bits(machine.hardware, sample)).units
+        if len(cards) * (listed.nbytes / len(sample) + a_units / 8) > _KEPT_BYTES:
+            return None
+    return activity_of(fired_bits(machine.hardware, cards))
+
+
+def teach(course: Course, kept: Activity | None) -> Iterator[None]:
+    """Follow a course to its end, pausing after each block. `kept` is its cards' activity."""
+    machine, settings = course.machine, course.machine.settings
+    spec, pots, position = machine.spec, machine.hardware.pots, machine.position
+    steps, desk = steps_of(spec, pots.wipers_uv), clear_desk(spec)
+    while not course.stopped:
+        for activity, class_of, order in _rest_of_pass(course, kept):
+            errors, corrections, narrow = learn(
+                spec, pots, steps, desk, activity, class_of, order, position.exposures
+            )
+            steps = steps if narrow else NO_STEPS
+            ms = len(order) * settings.exposure_ms + corrections * settings.pulse_ms
+            course.record(len(order), errors, corrections, ms)
+            machine.signals, position.clock_ms = None, position.clock_ms + ms
+            yield
+
+
+def read(machine: Machine, cards: Cards, kept: Activity | None = None) -> Readings:
+    """The machine's settled answers to flat cards."""
+    spec, wipers_uv = machine.spec, machine.answering_uv
+    steps = steps_of(spec, wipers_uv) if len(cards) >= TILE else NO_STEPS
+    readings, size = no_readings(len(cards), spec), len(cards) if kept else _block_size(machine)
+
+    def prepare(first: int) -> tuple[Activity, Readings]:
+        activity = kept or activity_of(fired_bits(machine.hardware, cards[first : first + size]))
+        return activity, Readings._make(column[first : first + size] for column in readings)
+
+    for activity, rows in _ahead(prepare, range(0, len(cards), size)):
+        answer(spec, wipers_uv, steps, clear_desk(spec), activity, rows)
+    return readings
+
+
+def _rest_of_pass(course: Course, kept: Activity | None) -> Iterator[Block]:
+    slots, exposures = course.rest_of_pass(), course.machine.position.exposures
+    size = _block_size(course.machine)
+    if kept:
+        return (
+            (kept, course.class_of, slots[i : i + 8 * size]) for i in range(0, len(slots), 8 * size)
+        )
+
+    def prepare(first: int) -> Block:
+        cards, class_of = course.deal(slots[first : first + size], exposures + first)
+        activity = activity_of(fired_bits(course.machine.hardware, cards))
+        return activity, class_of, np.arange(len(cards))
+
+    return _ahead(prepare, range(0, len(slots), size))
+
+
+def _block_size(machine: Machine) -> int:
+    return TILE * min(max(_A_UNIT_CARDS // machine.settings.a_units // TILE, 1), 32)
+
+
+def _ahead(prepare: Callable[[int], T], firsts: range) -> Iterator[T]:
+    """Each block in turn, while a second thread prepares the next."""
+    if len(firsts) < 8:
+        yield from map(prepare, firsts)
+        return
+    with ThreadPoolExecutor(1) as helper:
+        coming = helper.submit(prepare, firsts[0])
+        for first in firsts[1:]:
+            ready, coming = coming, helper.submit(prepare, first)
+            yield ready.result()
+        yield coming.result()

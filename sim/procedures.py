@@ -1,0 +1,54 @@
+"""The operator's four training procedures: what to reinforce, given what the machine answered."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from mark1.chance import Stream, below, key_of, uniform
+from mark1.compiled import inlined
+from mark1.rule import CODE, Signs, correct, encode
+from mark1.spec import Spec
+
+CORRECTIVE, FORCED, HOLD, SPONTANEOUS = range(4)  # as in settings.TRAININGS
+
+
+class Desk(NamedTuple):
+    """The response panel: for each R-unit, what the operator reads and what they switch."""
+
+    sums_uv: NDArray[np.int64]
+    response: Signs
+    wanted: Signs
+    directions: Signs
+
+
+def clear_desk(spec: Spec) -> Desk:
+    return Desk(np.zeros(spec.r_units, np.int64), *np.zeros((3, spec.r_units), np.int8))
+
+
+@inlined
+def judge(spec: Spec, desk: Desk, k: int, active: int, exposure: int) -> tuple[bool, bool]:
+    """Set the directions for a card of class `k` that fires `active` A-units.
+
+    Returns whether the operator counts an error, and whether they reinforce.
+    """
+    sums_uv, response, wanted, directions = desk
+    if spec.trainer_mistakes:
+        key = key_of(spec.noise_seed, Stream.MISTAKES, exposure)
+        if uniform(key, 0) < spec.trainer_mistakes:
+            k = (k + 1 + below(key, 1, spec.classes - 1)) % spec.classes
+    encode(spec.readout, k, wanted)
+    margin_uv = handicap = 0.0
+    if spec.training == CORRECTIVE:
+        handicap = spec.handicap
+        if spec.margin:
+            feeding = active / spec.r_units if spec.readout == CODE else active
+            margin_uv = spec.margin * feeding * spec.speed_uv_per_ms * spec.pulse_ms
+    error = correct(spec.readout, sums_uv, response, wanted, margin_uv, handicap, directions)
+    if spec.training in (CORRECTIVE, HOLD):
+        return error, error
+    reinforced = False
+    for r in range(spec.r_units):
+        directions[r] = wanted[r] if spec.training == FORCED else response[r]
+        reinforced |= directions[r] != 0
+    return error, reinforced

@@ -1,0 +1,23 @@
+"""What a machine made of some cards."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from mark1.spec import Spec
+
+
+class Readings(NamedTuple):
+    """A row for each card."""
+
+    answers: NDArray[np.int32]
+    """The class's number, or `rule.NO_CLASS` for an undecided response or one that is no class."""
+    sums_uv: NDArray[np.int64]
+    active: NDArray[np.int32]
+    """How many A-units fired."""
+
+
+def no_readings(cards: int, spec: Spec) -> Readings:
+    sums_uv = np.empty((cards, spec.r_units), np.int64)
+    return Readings(np.empty(cards, np.int32), sums_uv, np.empty(cards, np.int32))

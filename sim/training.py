@@ -1,0 +1,99 @@
+"""Training a machine on either engine, and the report of the run."""
+
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack
+from dataclasses import asdict, dataclass, field
+from typing import Any
+
+from mark1.files.atomic import StrPath
+from mark1.machine import Machine
+from mark1.patterns import Patterns
+from mark1.sim.course import Course
+from mark1.sim.fast import engine as fast
+from mark1.sim.testing import Score, choose_engine, read_retinas, score
+
+
+@dataclass(frozen=True)
+class Report:
+    """One run. The accuracies are measured after it, with learning off; the counts are its own."""
+
+    train_accuracy: float | None
+    """None only if the run was interrupted."""
+    test_accuracy: float | None
+    train_undecided: float | None
+    stopped: str
+    """`learned` after a pass with no error, `pass limit`, or `interrupted`."""
+    engine: str
+    passes: int
+    exposures: int
+    corrections: int
+    machine_seconds: float
+    activity: float | None
+    """The mean share of the A-units that a training card fires."""
+    at_end_stops: float
+    errors_by_pass: list[int] = field(repr=False)
+
+    def summary(self) -> dict[str, Any]:
+        return asdict(self)
+
+
+def train(
+    machine: Machine,
+    patterns: Patterns,
+    test: Patterns | None = None,
+    *,
+    passes: int | None = None,
+    engine: str = "auto",
+    trace: StrPath | None = None,
+    watch: Callable[[Course], bool | None] | None = None,
+) -> Report:
+    """Train until a pass has no error or the pass limit is reached, going on from any earlier run.
+
+    `trace` names a .csv or .vcd file for every event. `watch` is called between exposures, many
+    times a second, and interrupts the run by returning True.
+    """
+    obstacle = fast.obstacle_to_training(machine.settings) or (trace and "a trace needs events")
+    used = choose_engine(engine, str(obstacle) if obstacle else None)
+    if test is not None:
+        test = test.filed_under(machine.classes)
+    course = Course(machine, patterns, passes)
+    machine.framing = patterns.framing or machine.framing
+    kept = None
+    with ExitStack() as files:
+        if used == "fast":
+            kept = None if machine.settings.copies else fast.kept_activity(machine, course.cards)
+            spells = fast.teach(course, kept)
+        else:
+            spells = _on_events(course, trace, files)
+        for _ in spells:
+            if watch and watch(course):
+                break
+    seen = unseen = None
+    if course.stopped:
+        readings = read_retinas(machine, course.cards, engine, kept)
+        seen = Score(machine.classes, course.class_of, readings)
+        unseen = None if test is None else score(machine, test, engine)
+    return Report(
+        train_accuracy=seen.accuracy if seen else None,
+        test_accuracy=unseen.accuracy if unseen else None,
+        train_undecided=seen.undecided if seen else None,
+        stopped=course.stopped or "interrupted",
+        engine=used,
+        passes=len(course.errors_by_pass),
+        exposures=course.exposures,
+        corrections=course.corrections,
+        machine_seconds=course.machine_ms / 1000,
+        activity=float(seen.readings.active.mean()) / machine.settings.a_units if seen else None,
+        at_end_stops=machine.at_end_stops,
+        errors_by_pass=course.errors_by_pass,
+    )
+
+
+def _on_events(course: Course, trace: StrPath | None, files: ExitStack) -> Iterator[None]:
+    from mark1.sim.events import engine as events
+
+    if trace is None:
+        return events.teach(course)
+    from mark1.sim.events.trace import tracing
+
+    return events.teach(course, lambda circuit: files.enter_context(tracing(circuit, trace)))

@@ -1,0 +1,133 @@
+"""`mark1 train`"""
+
+from __future__ import annotations
+
+import itertools
+import signal
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+from typer import Option
+
+from mark1.settings import Settings
+from mark1.ui.cli import options as o
+from mark1.ui.cli.output import duration, percent, print_json, progress_bar, say
+
+if TYPE_CHECKING:
+    from mark1.machine import Machine
+    from mark1.sim.course import Course
+    from mark1.sim.training import Report
+
+commands = typer.Typer()
+
+
+@commands.command()
+def train(
+    patterns: o.PatternsArgument,
+    test: o.Test = None,
+    holdout: o.Holdout = None,
+    classes: o.Classes = None,
+    preset: o.Preset = None,
+    config: o.Config = None,
+    seed: o.Seed = None,
+    sets: o.Sets = None,
+    engine: o.Engine = "auto",
+    save: Annotated[Path | None, Option(metavar="MACHINE", help="Save the machine here.")] = None,
+    resume: Annotated[
+        Path | None, Option(metavar="MACHINE", help="Go on training a saved machine.")
+    ] = None,
+    trace: Annotated[
+        Path | None, Option(metavar="FILE", help="Write every event to a .csv or .vcd file.")
+    ] = None,
+    encoding: o.Encoding = "utf-8",
+    label_column: o.LabelColumn = None,
+    as_json: o.Json = False,
+) -> None:
+    """Train a machine, and report how it did."""
+    import mark1
+    from mark1.files.atomic import check_outputs
+
+    changes = o.changes_from(preset, config, seed, sets)
+    machine = mark1.load(resume) if resume else None
+    if machine:
+        machine.adjust(**changes)
+    settings = machine.settings if machine else Settings.of(**changes)
+    inputs = [patterns, test, config, settings.wiring]
+    check_outputs([save, trace], inputs)
+    check_outputs([trace], [resume])
+    reader = o.Reader(settings, classes, encoding, label_column)
+    cards, test_cards = reader.training_and_test(
+        patterns, test, holdout, machine and machine.framing
+    )
+    machine = machine or mark1.Machine(cards.classes, settings)
+
+    with _ctrl_c() as stop, progress_bar("Training", settings.passes) as show:
+
+        def watch(course: Course) -> bool:
+            errors = course.errors_by_pass
+            done = len(errors) + course.machine.position.shown_this_pass / course.deck_size
+            show(done, f"{errors[-1]:,} errors in pass {len(errors)}" if errors else "")
+            return stop.is_set()
+
+        report = mark1.train(machine, cards, test_cards, engine=engine, trace=trace, watch=watch)
+        if stop.is_set():
+            save = _spare_name(save)
+        if save:
+            mark1.save(machine, save)
+
+    if as_json:
+        print_json(report.summary())
+    else:
+        print(describe(machine, report))
+    if report.stopped == "pass limit" and report.passes and report.train_accuracy != 1:
+        say("\n".join(mark1.diagnose(machine, cards)))
+    if stop.is_set():
+        say(f"Interrupted. What was learned is saved in {save}; go on with --resume {save}")
+        raise typer.Exit(130)
+    if save:
+        say(f"Saved {save}")
+
+
+def describe(machine: Machine, report: Report) -> str:
+    """A run's report, for people."""
+    passes = f"{report.passes:,} pass{'' if report.passes == 1 else 'es'}"
+    outcome = {
+        "learned": f"Learned in {passes}.",
+        "pass limit": f"Stopped at the limit of {passes}.",
+        "interrupted": f"Stopped after {passes}.",
+    }[report.stopped]
+    undecided = f" ({percent(report.train_undecided)} undecided)" if report.train_undecided else ""
+    lines = {
+        "Machine": f"{machine.settings.preset}, {machine.settings.a_units:,} A-units, "
+        f"{len(machine.classes):,} classes, on the {report.engine} engine",
+        "Exposures": f"{report.exposures:,}, of which {report.corrections:,} were reinforced",
+        "Machine time": duration(report.machine_seconds),
+        "Training cards": report.train_accuracy is not None
+        and f"{percent(report.train_accuracy)} right{undecided}",
+        "Test cards": report.test_accuracy is not None and f"{percent(report.test_accuracy)} right",
+    }
+    return "\n".join([outcome, *(f"  {name:<16}{text}" for name, text in lines.items() if text)])
+
+
+@contextmanager
+def _ctrl_c() -> Iterator[threading.Event]:
+    """Ctrl-C sets a flag, so that the run stops between exposures and not inside one."""
+    pressed = threading.Event()
+    before = signal.signal(signal.SIGINT, lambda *_: pressed.set())
+    try:
+        yield pressed
+    finally:
+        signal.signal(signal.SIGINT, before)
+
+
+def _spare_name(save: Path | None) -> Path:
+    """A new file beside the one that was asked for, which may hold a finished machine."""
+    import os
+
+    near = save or (Path() if os.access(".", os.W_OK) else Path.home()) / "machine"
+    names = (f"{near.stem}.interrupted{f'-{n}' if n > 1 else ''}.mark1" for n in itertools.count(1))
+    return next(path for path in map(near.with_name, names) if not path.exists())
