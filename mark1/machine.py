@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from mark1.errors import InputError
 from mark1.parts.hardware import Hardware, assemble
 from mark1.parts.plugboard import Plugboard
-from mark1.parts.potentiometers import average, reset_wipers, source_set
+from mark1.parts.potentiometers import average, reset_wipers, share_at_stops, source_set
 from mark1.parts.wiring import draw_plugboard
 from mark1.patterns import Patterns
 from mark1.settings import TABLE, WIRINGS, Settings
@@ -115,7 +115,7 @@ class Machine:
     @property
     def at_end_stops(self) -> float:
         """The share of the wipers that are against an end stop."""
-        return float(np.mean(np.abs(self.hardware.pots.wipers_uv) == self.spec.high_stop_uv))
+        return share_at_stops(self.spec, self.hardware.pots.wipers_uv)
 
     def failed(self, part: Part) -> NDArray[np.bool_]:
         """Which parts of a kind have failed. Write to the array to fail or mend them."""

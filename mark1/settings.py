@@ -276,6 +276,9 @@ class Settings:
         """The longest that a new card can take to pass the photocells and three banks of relays."""
         return self.photocell_settling_ms + 3 * max(self.relay_close_ms, self.relay_open_ms)
 
+    def machine_ms(self, exposures: int, pulses: int) -> int:
+        return exposures * self.exposure_ms + pulses * self.pulse_ms
+
     def _check_limits(self) -> None:
         if 0 < self.max_a_units < self.a_units:
             raise InputError(

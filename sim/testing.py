@@ -78,23 +78,23 @@ def classify(machine: Machine, cards: Cards, engine: str = "auto") -> list[str |
 
 def readings(machine: Machine, cards: Cards, engine: str = "auto") -> Readings:
     """The answers, the R-units' sums and the count of active A-units, for each card."""
-    return read_retinas(machine, _retinas(machine, cards), engine)
+    return read_retinas(machine, retinas(machine, cards), engine)
 
 
 def activity(machine: Machine, cards: Cards) -> NDArray[np.bool_]:
     """Which A-units fire for each card once it has settled, as (cards, A-units)."""
-    return fired(machine.hardware, _retinas(machine, cards))
+    return fired(machine.hardware, retinas(machine, cards))
 
 
 def read_retinas(
-    machine: Machine, retinas: Cards, engine: str, kept: Activity | None = None
+    machine: Machine, cards: Cards, engine: str, kept: Activity | None = None
 ) -> Readings:
     """As `readings`, for flat cards that have already passed the camera's aids."""
     if choose_engine(engine, fast.obstacle_to_reading(machine.settings)) == "fast":
-        return fast.read(machine, retinas, kept)
+        return fast.read(machine, cards, kept)
     from mark1.sim.events import engine as events
 
-    return events.read(machine, retinas)
+    return events.read(machine, cards)
 
 
 def choose_engine(engine: str, obstacle: str | None) -> str:
@@ -106,7 +106,8 @@ def choose_engine(engine: str, obstacle: str | None) -> str:
     return "events" if engine == "events" or obstacle else "fast"
 
 
-def _retinas(machine: Machine, cards: Cards) -> Cards:
+def retinas(machine: Machine, cards: Cards) -> Cards:
+    """Cards as they reach the retina: flat, and through the camera's aids."""
     cards = np.asarray(cards)
     if cards.dtype != np.uint8 or cards.shape[-2:] != (SIDE, SIDE):
         raise InputError(

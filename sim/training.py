@@ -2,8 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack
-from dataclasses import asdict, dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 from mark1.files.atomic import StrPath
 from mark1.machine import Machine
@@ -13,8 +12,7 @@ from mark1.sim.fast import engine as fast
 from mark1.sim.testing import Score, choose_engine, read_retinas, score
 
 
-@dataclass(frozen=True)
-class Report:
+class Report(NamedTuple):
     """One run. The accuracies are measured after it, with learning off; the counts are its own."""
 
     train_accuracy: float | None
@@ -31,10 +29,10 @@ class Report:
     activity: float | None
     """The mean share of the A-units that a training card fires."""
     at_end_stops: float
-    errors_by_pass: list[int] = field(repr=False)
+    errors_by_pass: list[int]
 
     def summary(self) -> dict[str, Any]:
-        return asdict(self)
+        return self._asdict()
 
 
 def train(

@@ -103,6 +103,15 @@ def average(pots: Potentiometers, exposures: int, means_uv: NDArray[np.int64]) -
             means_uv[row, a] = mean_uv(pots, row, a, exposures)
 
 
+@kernel
+def share_at_stops(spec: Spec, wipers_uv: NDArray[np.int64]) -> float:
+    count = 0
+    for row in range(len(wipers_uv)):
+        for a in range(spec.a_units):
+            count += abs(wipers_uv[row, a]) == spec.high_stop_uv
+    return count / wipers_uv.size
+
+
 @inlined
 def travel_uv(spec: Spec, pots: Potentiometers, row: int, a: int, direction: int, ms: int) -> int:
     """How far a motor turns in this time: speed × time."""

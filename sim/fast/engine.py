@@ -64,7 +64,7 @@ def teach(course: Course, kept: Activity | None) -> Iterator[None]:
                 spec, pots, steps, desk, activity, class_of, order, position.exposures
             )
             steps = steps if narrow else NO_STEPS
-            ms = len(order) * settings.exposure_ms + corrections * settings.pulse_ms
+            ms = settings.machine_ms(len(order), corrections)
             course.record(len(order), errors, corrections, ms)
             machine.signals, position.clock_ms = None, position.clock_ms + ms
             yield
