@@ -7,6 +7,7 @@ depends on its neighbours.
 from __future__ import annotations
 
 import math
+import warnings
 from bisect import bisect
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -17,7 +18,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from mark1.camera.lens import STROKE_CELLS, Light, focus, rim, stroke_width
-from mark1.errors import InputError
+from mark1.errors import InputError, InputWarning
 from mark1.limits import CELLS, FULL_LIGHT, SIDE
 from mark1.patterns import Cards
 
@@ -68,7 +69,7 @@ class Framing:
             if settings is None or settings.framing == "mark":
                 crop = _crop(lit, crop)
             framing = replace(framing, crop=crop, pen=_pen(lit, crop[2] / SIDE))
-        return replace(framing, alike=not framing.strays(stack).any())
+        return replace(framing, alike=not framing._strays(stack).any())
 
     @classmethod
     def _fit_bars(cls, rows: Array) -> Framing:
@@ -87,7 +88,9 @@ class Framing:
 
     def suits(self, stack: Array) -> bool:
         """Whether these patterns are of the size that the framing was fitted to."""
-        return stack.shape[1:] in (self.shape, (math.prod(self.shape),))
+        if self.of_bars or stack.ndim == 2:
+            return math.prod(stack.shape[1:]) == math.prod(self.shape)
+        return stack.shape[1:] == self.shape
 
     def cards(self, arrays: ArrayLike) -> Cards:
         """What the retina sees of each pattern. Arrays that are cards already are not copied."""
@@ -111,7 +114,35 @@ class Framing:
             cards[block] = _bars(light) if self.of_bars else focus(self._inked(light), *self.crop)
         return cards
 
-    def strays(self, pictures: Array) -> NDArray[np.bool_]:
+    def new_cards(self, arrays: ArrayLike) -> Cards:
+        """As `cards`, for patterns that may have been saved otherwise than the training set.
+
+        A picture that is plainly on another scale, or a negative, takes its own range and polarity.
+        """
+        cards = self.cards(arrays)
+        if self.of_bars:
+            return cards
+        pictures = as_stack(arrays).reshape(-1, *self.shape)
+        scale = f"the training set's ground was {self.ground[0]:g} and its ink {self.ink[0]:g}"
+        if self.alike and (strays := np.flatnonzero(self._strays(pictures))).size:
+            cards = cards.copy()
+            for k in strays:
+                ground, ink = _levels(pictures[k, None])
+                cards[k] = replace(self, ground=(ground,), ink=(ink,)).cards(pictures[k, None])
+            warnings.warn(
+                f"{len(strays):,} of {len(cards):,} patterns have another range or polarity "
+                f"({scale}), and were brought into line.",
+                InputWarning,
+                stacklevel=2,
+            )
+        if len(cards) >= 10 and cards.max() <= FULL_LIGHT // 2 and np.ptp(cards):
+            raise InputError(
+                f"No pattern is bright enough to light a cell: their values run from "
+                f"{pictures.min():g} to {pictures.max():g}, and {scale}. Bring them to that range."
+            )
+        return cards
+
+    def _strays(self, pictures: Array) -> NDArray[np.bool_]:
         """Which pictures are plainly on another scale of values, or are negatives."""
         (ground,), (ink,) = self.ground, self.ink
         found = np.zeros(len(pictures), np.bool_)
@@ -124,11 +155,6 @@ class Framing:
             negative[negative] = lit[negative].mean(axis=(1, 2)) > 0.5
             found[block] = (span > 0) & ((span < 1 / 12) | (span > 12) | negative)
         return found
-
-    def levelled_to(self, picture: Array) -> Framing:
-        """The same crop, with the range and polarity of one picture."""
-        ground, ink = _levels(picture[None])
-        return replace(self, ground=(ground,), ink=(ink,))
 
     @cached_property
     def _ready_shapes(self) -> tuple[tuple[int, ...], ...]:

@@ -1,5 +1,6 @@
 """Bringing a square of any size to the size of the retina."""
 
+import math
 from functools import lru_cache
 
 import numpy as np
@@ -15,7 +16,7 @@ STROKE_CELLS = 2.2
 """The width to which thin strokes are brought: that of a typical MNIST digit."""
 
 
-def focus(light: Light, top: int, left: int, side: int) -> Cards:
+def focus(light: Light, top: float, left: float, side: float) -> Cards:
     """A square of the picture, on the retina. What lies beyond the picture's edge is dark."""
     rows, columns = light.shape[-2:]
     if (rows, columns, top, left, side) != (SIDE, SIDE, 0, 0, SIDE):
@@ -25,10 +26,11 @@ def focus(light: Light, top: int, left: int, side: int) -> Cards:
 
 def stroke_width(lit: NDArray[np.bool_]) -> float:
     """The mean width of the strokes, in pixels: twice their area over their outline."""
-    padded = np.pad(lit, [(0, 0)] * (lit.ndim - 2) + [(1, 1)] * 2)
-    steps = sum(np.count_nonzero(np.diff(padded, axis=axis)) for axis in (-1, -2))
+    area = np.count_nonzero(lit)
+    pairs = lit[..., 1:] & lit[..., :-1], lit[..., 1:, :] & lit[..., :-1, :]
+    steps = 4 * area - 2 * sum(int(np.count_nonzero(pair)) for pair in pairs)
     # Steps along rows and columns overstate an outline by 4/π, on average over its directions.
-    return float(2 * np.count_nonzero(lit) / max(1, steps * np.pi / 4))
+    return float(2 * area / max(1, steps * np.pi / 4))
 
 
 def rim(pictures: NDArray[np.generic]) -> NDArray[np.float64]:
@@ -43,17 +45,18 @@ def rim(pictures: NDArray[np.generic]) -> NDArray[np.float64]:
 
 
 @lru_cache(maxsize=64)
-def _weights(length: int, start: int, side: int) -> Light:
+def _weights(length: int, start: float, side: float) -> Light:
     """How much each of `length` pixels in a line gives to each cell."""
-    pixels, cells = np.arange(side), np.arange(SIDE)[:, None]
+    pixels = np.arange(math.floor(start), math.ceil(start + side))
+    step = side / SIDE
+    begin = start + step * np.arange(SIDE)[:, None]
     if side >= SIDE:  # a cell takes the mean of what it covers
-        begin, end = cells * side / SIDE, (cells + 1) * side / SIDE
-        weights = (np.minimum(end, pixels + 1) - np.maximum(begin, pixels)).clip(0)
+        weights = (np.minimum(begin + step, pixels + 1) - np.maximum(begin, pixels)).clip(0)
     else:  # a cell lies between pixels: Catmull and Rom's cubic
-        d = abs((cells + 0.5) * side / SIDE - 0.5 - pixels).clip(0, 2)
+        d = abs(begin + step / 2 - 0.5 - pixels).clip(0, 2)
         weights = np.where(d < 1, (1.5 * d - 2.5) * d * d + 1, ((2.5 - 0.5 * d) * d - 4) * d + 2)
     weights /= weights.sum(axis=1, keepdims=True)
-    inside = (start + pixels >= 0) & (start + pixels < length)
+    inside = (pixels >= 0) & (pixels < length)
     placed = np.zeros((SIDE, length), np.float32)
-    placed[:, start + pixels[inside]] = weights[:, inside]
+    placed[:, pixels[inside]] = weights[:, inside]
     return placed

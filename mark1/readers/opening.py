@@ -1,0 +1,65 @@
+"""What every reader needs: a file's bytes, gzipped or not, and the limits on a set."""
+
+import gzip
+import math
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from io import BufferedIOBase
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from numpy.typing import NDArray
+
+from mark1.errors import InputError
+from mark1.limits import MAX_PATTERNS
+
+MAX_BYTES = 1 << 31
+MAX_ARRAY_PIXELS = 4096 * 4096
+CHUNK_BYTES = 1 << 22
+
+
+class Unframed(NamedTuple):
+    """A set's numbers as the file has them, and its labels if it has any."""
+
+    arrays: NDArray[Any]
+    labels: NDArray[Any] | None
+
+
+@contextmanager
+def opened(path: Path) -> Iterator[BufferedIOBase]:
+    """The file's bytes, unpacked if it is gzipped."""
+    try:
+        with path.open("rb") as file:
+            yield gzip.GzipFile(fileobj=file) if file.peek(2)[:2] == b"\x1f\x8b" else file
+    except (EOFError, zlib.error, gzip.BadGzipFile) as error:
+        raise damaged(path, error) from error
+    except OSError as error:
+        raise unreadable(path, error) from error
+
+
+def damaged(path: Path, cause: object) -> InputError:
+    return InputError(f"{path} is cut short or damaged: {cause}. Save or download it again.")
+
+
+def unreadable(path: Path, error: OSError) -> InputError:
+    return InputError(
+        f"{path} cannot be read: {error.strerror or error}. Check its name and permissions."
+    )
+
+
+def check_size(path: Path, shape: tuple[int, ...], value_bytes: int = 0) -> None:
+    """Refuse a set of this shape if it is past a limit."""
+    if shape and shape[0] > MAX_PATTERNS:
+        raise InputError(f"{path} has more than the limit of {MAX_PATTERNS:,} patterns. Split it.")
+    if math.prod(shape[1:]) > MAX_ARRAY_PIXELS:
+        raise InputError(
+            f"{path} has patterns of shape {shape[1:]}; the limit is {MAX_ARRAY_PIXELS:,} values "
+            "each. Scale them down."
+        )
+    check_bytes(path, math.prod(shape) * value_bytes)
+
+
+def check_bytes(path: Path, count: int) -> None:
+    if count > MAX_BYTES:
+        raise InputError(f"{path} holds more than the limit of {MAX_BYTES >> 30} GiB. Split it.")
