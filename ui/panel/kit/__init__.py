@@ -1,0 +1,29 @@
+"""What views are built from. Nothing here knows of perceptrons."""
+
+from mark1.ui.panel.kit import theme
+from mark1.ui.panel.kit.area import Area
+from mark1.ui.panel.kit.chart import Axis, Chart, Plot, Series
+from mark1.ui.panel.kit.controls import Button, Choice, Slider, Toggle
+from mark1.ui.panel.kit.pen import Pen
+from mark1.ui.panel.kit.view import Keys, View
+from mark1.ui.panel.kit.widget import Bay, Label, Point, Widget
+
+__all__ = [
+    "Area",
+    "Axis",
+    "Bay",
+    "Button",
+    "Chart",
+    "Choice",
+    "Keys",
+    "Label",
+    "Pen",
+    "Plot",
+    "Point",
+    "Series",
+    "Slider",
+    "Toggle",
+    "View",
+    "Widget",
+    "theme",
+]

@@ -1,0 +1,212 @@
+"""Buttons, switches and sliders. Each reads its value through a function, and keeps none."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import Generic, TypeVar
+
+from pygame import Rect
+
+from mark1.ui.panel.kit import sprites, theme
+from mark1.ui.panel.kit.area import Area
+from mark1.ui.panel.kit.pen import Pen
+from mark1.ui.panel.kit.theme import Colour, mix
+from mark1.ui.panel.kit.widget import Live, Point, Widget, latest
+
+T = TypeVar("T")
+Number = TypeVar("Number", int, float)
+
+
+def key_cap(pen: Pen, rect: Rect, colour: Colour, down: bool) -> Rect:
+    """Draw a push button's cap, and return its face."""
+    edge, travel = pen.px(0.8), pen.px(2)
+    pen.box(rect, theme.BLACK if pen.dark else mix(theme.ENAMEL, theme.BLACK, 0.55), 3.5)
+    side = rect.inflate(-2 * edge, -2 * edge)
+    pen.box(side, mix(colour, theme.BLACK, 0.3), 3)
+    face = Rect(side.left, side.top + travel * down, side.width, side.height - travel)
+    pen.box(face, mix(colour, theme.WHITE, 0.1 if down else 0.3), 3)
+    pen.box(Rect(face.left, face.top + edge, face.width, face.height - edge), colour, 3)
+    return face
+
+
+def _key(pen: Pen, rect: Rect, label: str, size: float, colour: Colour, down: bool) -> None:
+    face = key_cap(pen, rect, colour, down).inflate(-pen.px(4), 0)
+    ink = theme.INK if sum(colour) > 380 else theme.CHALK
+    pen.text(label, face, size, ink, "centre", bold=size >= theme.LARGE and label.isalpha())
+
+
+def _plain(pen: Pen) -> Colour:
+    return mix(theme.SLATE, theme.WHITE, 0.06) if pen.dark else theme.IVORY
+
+
+class Button(Widget):
+    """Acts when it is let go. A `lit` one glows, to say that it is on or is the next to press."""
+
+    def __init__(
+        self,
+        area: Area,
+        label: Live[str],
+        action: Callable[[], object],
+        *,
+        enabled: Live[bool] = True,
+        lit: Live[bool] = False,
+        size: float = theme.BODY,
+        hint: str = "",
+    ) -> None:
+        super().__init__(area, hint)
+        self.label, self.action, self.size = label, action, size
+        self.enabled, self.lit = enabled, lit
+
+    def state(self) -> object:
+        return (
+            latest(self.label),
+            latest(self.enabled),
+            latest(self.lit),
+            self.hovered,
+            self.pressed,
+        )
+
+    def draw(self, pen: Pen) -> None:
+        if not latest(self.enabled):
+            ground = theme.PLINTH if pen.dark else theme.ENAMEL
+            face = key_cap(pen, self.rect, mix(_plain(pen), ground, 0.7), False)
+            face.inflate_ip(-pen.px(4), 0)
+            pen.text(latest(self.label), face, self.size, mix(pen.faint, ground, 0.3), "centre")
+            return
+        colour = theme.NEON if latest(self.lit) else _plain(pen)
+        colour = mix(colour, theme.WHITE, 0.14 * self.hovered)
+        _key(pen, self.rect, latest(self.label), self.size, colour, self.pressed)
+
+    def release(self, at: Point | None) -> None:
+        if at and self.rect.collidepoint(at) and latest(self.enabled):
+            self.action()
+
+
+class Toggle(Widget):
+    """A slide switch, with its label to the right."""
+
+    def __init__(
+        self,
+        area: Area,
+        label: str,
+        get: Callable[[], bool],
+        put: Callable[[bool], object],
+        *,
+        hint: str = "",
+    ) -> None:
+        super().__init__(area, hint)
+        self.label, self.get, self.put = label, get, put
+
+    def state(self) -> bool:
+        return self.get()
+
+    def draw(self, pen: Pen) -> None:
+        on = self.get()
+        slot = Rect(self.rect.left + pen.px(1), 0, pen.px(24), pen.px(12))
+        slot.centery = self.rect.centery
+        pen.well(slot, theme.NEON if on else theme.SLATE, 6)
+        x = slot.right - slot.height / 2 if on else slot.left + slot.height / 2
+        pen.stamp(sprites.knob(pen.px(13)), (x, slot.centery - pen.u / 2))
+        left = slot.right + pen.px(5)
+        pen.text(self.label, Rect(left, self.rect.top, self.rect.right - left, self.rect.height))
+
+    def release(self, at: Point | None) -> None:
+        if at and self.rect.collidepoint(at):
+            self.put(not self.get())
+
+
+class Choice(Widget, Generic[T]):
+    """Interlocked buttons, of which one stays down. `options` gives each value's label."""
+
+    def __init__(
+        self,
+        area: Area,
+        options: Mapping[T, str],
+        get: Callable[[], T],
+        put: Callable[[T], object],
+        *,
+        across: int | None = None,
+        size: float = theme.BODY,
+        hint: str = "",
+    ) -> None:
+        super().__init__(area, hint)
+        self.options, self.get, self.put, self.size = options, get, put, size
+        across = across or len(options)
+        places = area.grid(across, -(-len(options) // across), gap=2)
+        self.places = {value: place.rect for value, place in zip(options, places, strict=False)}
+
+    def state(self) -> T:
+        return self.get()
+
+    def draw(self, pen: Pen) -> None:
+        for value, rect in self.places.items():
+            down = value == self.get()
+            _key(
+                pen, rect, self.options[value], self.size, theme.NEON if down else _plain(pen), down
+            )
+
+    def press(self, at: Point) -> None:
+        for value, rect in self.places.items():
+            if rect.collidepoint(at) and value != self.get():
+                self.put(value)
+
+
+class Slider(Widget, Generic[Number]):
+    """A knob that moves between evenly spaced `stops`, below its label and value: 32 units high."""
+
+    def __init__(
+        self,
+        area: Area,
+        label: str,
+        stops: Sequence[Number],
+        get: Callable[[], Number],
+        put: Callable[[Number], object],
+        *,
+        show: Callable[[Number], str] = "{:,g}".format,
+        hint: str = "",
+    ) -> None:
+        super().__init__(area, hint)
+        self.label = label
+        self.stops: Sequence[Number] = stops
+        self.get: Callable[[], Number] = get
+        self.put: Callable[[Number], object] = put
+        self.show: Callable[[Number], str] = show
+        rest = area.inset(0)
+        self._caption, self._track = rest.cut_top(14).rect, rest.inset(8, 0).rect
+
+    def state(self) -> Number:
+        return self.get()
+
+    def draw(self, pen: Pen) -> None:
+        value, track = self.show(self.get()), self._track
+        pen.text(value, self._caption, align="right", bold=True)
+        room = self._caption.width - pen.width_of(value, bold=True) - pen.px(4)
+        pen.text(self.label, Rect(self._caption.topleft, (room, self._caption.height)))
+        if len(self.stops) <= 21:
+            for i in range(len(self.stops)):
+                tick = Rect(0, 0, pen.px(0.8), pen.px(11))
+                tick.center = round(self._x_of(i)), track.centery
+                pen.box(tick, pen.faint)
+        slot = Rect(0, 0, track.width + pen.px(6), pen.px(5))
+        slot.center = track.center
+        pen.well(slot, radius=2.5)
+        pen.stamp(sprites.knob(pen.px(14)), (self._x_of(self._nearest()), track.centery))
+
+    def press(self, at: Point) -> None:
+        self.drag(at)
+
+    def drag(self, at: Point) -> None:
+        self._move_to(round((at[0] - self._track.left) / self._track.width * (len(self.stops) - 1)))
+
+    def wheel(self, steps: int) -> None:
+        self._move_to(self._nearest() + steps)
+
+    def _move_to(self, i: int) -> None:
+        if (value := self.stops[min(max(i, 0), len(self.stops) - 1)]) != self.get():
+            self.put(value)
+
+    def _nearest(self) -> int:
+        value = self.get()
+        gaps = [0 if stop == value else abs(stop - value) for stop in self.stops]
+        return gaps.index(min(gaps))
+
+    def _x_of(self, i: int) -> float:
+        return self._track.left + self._track.width * i / max(len(self.stops) - 1, 1)

@@ -1,0 +1,106 @@
+"""A set of widgets on show: draws those that have changed, and passes them the pointer."""
+
+import time
+from collections import deque
+
+from pygame import Rect, Surface
+
+from mark1.ui.panel.kit.pen import Pen
+from mark1.ui.panel.kit.widget import Point, Widget
+
+_NEVER_DRAWN = object()
+
+
+class Stage:
+    """Takes over `backdrop`, and paints the widgets' unchanging parts on it."""
+
+    def __init__(self, backdrop: Surface, widgets: list[Widget]) -> None:
+        self.backdrop, self.widgets = backdrop, widgets
+        self.live = [widget for widget in widgets if not widget.scenery]
+        self.hovered: Widget | None = None
+        self.held: Widget | None = None
+        self.cut_short: set[str] = set()
+        """Text that has not fitted."""
+        self.shown = False
+        self._unpainted = deque(widgets)
+        self._dark: dict[Widget, bool] = {}
+        self._drawn: dict[Widget, object] = {}
+        self._first_frame: Surface | None = None
+
+    def render(self, screen: Surface, deadline: float) -> list[Rect]:
+        """Bring the screen up to date, and return the parts that changed.
+
+        A new stage is prepared out of sight, in as many calls as it takes to keep each deadline.
+        """
+        if self.shown:
+            return [widget.rect for widget in self.live if self._draw(widget, screen)]
+        while self._unpainted:
+            self._paint(self._unpainted.popleft())
+            if time.perf_counter() > deadline:
+                return []
+        self._first_frame = self._first_frame or self.backdrop.copy()
+        for widget in self.live:
+            if widget not in self._drawn:
+                self._draw(widget, self._first_frame)
+                if time.perf_counter() > deadline:
+                    return []
+        screen.blit(self._first_frame, (0, 0))
+        self.shown, self._first_frame = True, None
+        return [screen.get_rect()]
+
+    def uncover(self) -> None:
+        """Draw everything again, since something else has used the screen."""
+        self.shown, self._drawn, self._first_frame = False, {}, None
+
+    def move(self, at: Point | None) -> None:
+        if self.held and at:
+            self.held.drag(at)
+            return
+        under = next((w for w in self.live if at and w.rect.collidepoint(at)), None)
+        if self.hovered and self.hovered is not under:
+            self.hovered.hovered = False
+            self.hovered.hover(None)
+        self.hovered = under
+        if under:
+            under.hovered = True
+            under.hover(at)
+
+    def press(self, at: Point) -> None:
+        self.release(None)
+        self.move(at)
+        if self.hovered:
+            self.held, self.hovered.pressed = self.hovered, True
+            self.held.press(at)
+
+    def release(self, at: Point | None) -> None:
+        held, self.held = self.held, None
+        if held:
+            held.pressed = False
+            held.release(at)
+        self.move(at)
+
+    def _paint(self, widget: Widget) -> None:
+        ground = self.backdrop.get_rect().clip(widget.rect)
+        self._dark[widget] = bool(ground) and sum(self.backdrop.get_at(ground.center)[:3]) < 380
+        pen = self._pen(widget, self.backdrop)
+        widget.paint(pen)
+        self._put_down(pen)
+
+    def _draw(self, widget: Widget, surface: Surface) -> bool:
+        state = widget.state()
+        if state == self._drawn.get(widget, _NEVER_DRAWN):
+            return False
+        self._drawn[widget] = state
+        pen = self._pen(widget, surface)
+        surface.blit(self.backdrop, widget.rect, widget.rect)
+        widget.draw(pen)
+        self._put_down(pen)
+        return True
+
+    def _pen(self, widget: Widget, surface: Surface) -> Pen:
+        surface.set_clip(widget.rect)
+        return Pen(surface, widget.u, self._dark[widget])
+
+    def _put_down(self, pen: Pen) -> None:
+        pen.surface.set_clip(None)
+        self.cut_short.update(pen.cut_short)

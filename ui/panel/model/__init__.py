@@ -1,0 +1,1 @@
+"""The machine on its bench. Nothing here imports pygame."""
