@@ -4,15 +4,17 @@ import hashlib
 import logging
 import os
 import tempfile
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from functools import cache, partial
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
+import numpy as np
 import platformdirs
 from numba.core import event
+from numba.extending import overload
 
 F = TypeVar("F", bound=Callable[..., Any])
 T = TypeVar("T")
@@ -35,6 +37,26 @@ def inlined(function: F) -> F:
     return _jit(function, _nrt=False, forceinline=True)
 
 
+def spliced(function: F) -> F:
+    """Copy a function's text into its callers, which lets it return a slice to a kernel."""
+    return _jit(function, inline="always")
+
+
+def by_first_type(choices: Mapping[type, Callable[..., T]]) -> Callable[..., T]:
+    """One name for several kernels, among which the class of the first argument chooses."""
+
+    def choose(*arguments: object) -> T:
+        return choices[type(arguments[0])](*arguments)
+
+    def choose_at_compile_time(*kinds: Any) -> Callable[..., T]:
+        chosen = choices[kinds[0].instance_class]
+        return lambda *arguments: chosen(*arguments)
+
+    options = {"_nrt": False, "forceinline": True, "no_cpython_wrapper": True}
+    overload(choose, jit_options=options, strict=False)(choose_at_compile_time)
+    return choose
+
+
 def bound(function: Callable[..., T], *parts: object, then: tuple[object, ...]) -> Callable[..., T]:
     """A kernel with its first arguments filled in; the rest will have the types of `then`.
 
@@ -44,10 +66,12 @@ def bound(function: Callable[..., T], *parts: object, then: tuple[object, ...]) 
     if function not in _entry_points:
         signature = tuple(map(numba.typeof, (*parts, *then)))
         _entry_points[function] = cast(Any, function).compile(signature)
-    return partial(_entry_points[function], *parts)
+    # NumPy would describe all of a record's fields on each call, and numba needs only its bytes.
+    plain = (np.frombuffer(part, np.uint8) if isinstance(part, np.void) else part for part in parts)
+    return partial(_entry_points[function], *plain)
 
 
-def _jit(function: F, **options: bool) -> F:
+def _jit(function: F, **options: object) -> F:
     # numba reads its folder as it wraps a function, so other people's functions keep theirs.
     theirs, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(_cache_folder())
     try:

@@ -1,47 +1,60 @@
-"""512 bits as one value in compiled code, which LLVM maps to whatever vectors the processor has.
+"""Vectors as single values in compiled code, which LLVM maps to whatever the processor has.
 
-numba keeps no vector in a register across a loop by itself. `Lanes` take `&`, `|` and `^`, and
-`<<` and `>>` on each of their eight words. Offsets count elements of a contiguous array and are
-not checked.
+numba keeps no vector in a register across a loop by itself. `Words` are eight uint64, and `Shorts`
+sixteen int16. Both take `+`, `-`, `&`, `|`, `^`, `<<` and `>>`, lane by lane. Offsets count the elements
+of a contiguous array, and are not checked.
 """
 
+import math
 import operator
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
+from numpy.typing import DTypeLike, NDArray
 
 # Inlined into kernels, so the cache of mark1.compiled must notice edits here.
 
-Lanes = Any
-WORDS = 8
-COUNTERS = 16
+Words = Shorts = Any
+WORDS, SHORTS = 8, 16
 
-_I16, _I32, _I64 = ir.IntType(16), ir.IntType(32), ir.IntType(64)
-_AS_WORDS, _AS_COUNTERS = ir.VectorType(_I64, WORDS), ir.VectorType(_I32, COUNTERS)
+_I32 = ir.IntType(32)
 
 
-class LanesType(types.Type):  # type: ignore[misc]
-    """numba's name for the type."""
+class _Vector(types.Type):  # type: ignore[misc]
+    def __init__(self, bits: int, lanes: int) -> None:
+        self.in_llvm = ir.VectorType(ir.IntType(bits), lanes)
+        super().__init__(f"Vector({lanes} x i{bits})")
 
 
-_LANES = LanesType("Lanes")
-register_model(LanesType)(lambda manager, kind: models.PrimitiveModel(manager, kind, _AS_WORDS))
+_WORDS, _SHORTS = _Vector(64, WORDS), _Vector(16, SHORTS)
+register_model(_Vector)(lambda manager, kind: models.PrimitiveModel(manager, kind, kind.in_llvm))
+
+
+def aligned_zeros(shape: tuple[int, ...], kind: DTypeLike) -> NDArray[Any]:
+    """An array that starts on a cache line, so that no vector straddles two."""
+    size = math.prod(shape) * np.dtype(kind).itemsize
+    room = np.zeros(size + 64, np.uint8)
+    skip = -room.ctypes.data % 64
+    return room[skip : skip + size].view(kind).reshape(shape)
 
 
 def _instruction(result: Any, *operands: Any) -> Callable[[Callable[..., Any]], Any]:
     """Turn a function that emits LLVM code into one that compiled code can call.
 
-    An operand whose type is given as None is an array, and arrives as the address of its data.
+    An operand's type of None takes whatever is given. An array arrives as the address of its data.
     """
 
     def define(emit: Callable[..., Any]) -> Any:
         def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
             given = [
-                value if wanted else context.make_array(kind)(context, builder, value).data
-                for wanted, kind, value in zip(operands, signature.args, values, strict=True)
+                context.make_array(kind)(context, builder, value).data
+                if isinstance(kind, types.Array)
+                else value
+                for kind, value in zip(signature.args, values, strict=True)
             ]
             return emit(builder, *given)
 
@@ -53,7 +66,6 @@ def _instruction(result: Any, *operands: Any) -> Callable[[Callable[..., Any]], 
             lambda _, a, b: typed(a, b),
             lambda _, a, b, c: typed(a, b, c),
         ]
-        by_count[len(operands) - 1].__name__ = emit.__name__
         return intrinsic(by_count[len(operands) - 1])
 
     return define
@@ -63,41 +75,52 @@ def _address(builder: Any, data: Any, offset: Any, vector: Any) -> Any:
     return builder.bitcast(builder.gep(data, [offset]), vector.as_pointer())
 
 
-def _splat(builder: Any, value: Any, count: int) -> Any:
-    first = builder.insert_element(ir.VectorType(value.type, count)(None), value, _I32(0))
-    return builder.shuffle_vector(first, first, ir.VectorType(_I32, count)(None))
+def _call(builder: Any, name: str, result: Any, value: Any) -> Any:
+    kind = ir.FunctionType(result, [value.type])
+    return builder.call(builder.module.declare_intrinsic(name, fnty=kind), [value])
 
 
-@_instruction(_LANES, types.uint64)
+@_instruction(_WORDS, types.uint64)
 def spread(builder: Any, word: Any) -> Any:
     """`spread(word)`: the word, eight times."""
-    return _splat(builder, word, WORDS)
+    first = builder.insert_element(_WORDS.in_llvm(None), word, _I32(0))
+    return builder.shuffle_vector(first, first, ir.VectorType(_I32, WORDS)(None))
 
 
-@_instruction(_LANES, None, types.intp)
-def load(builder: Any, data: Any, offset: Any) -> Any:
-    """`load(array, offset)`"""
-    return builder.load(_address(builder, data, offset, _AS_WORDS), align=1)
+@_instruction(_WORDS, None, types.intp)
+def load_words(builder: Any, data: Any, offset: Any) -> Any:
+    """`load_words(array, offset)`"""
+    return builder.load(_address(builder, data, offset, _WORDS.in_llvm), align=1)
 
 
-@_instruction(types.void, None, types.intp, _LANES)
-def store(builder: Any, data: Any, offset: Any, lanes: Any) -> Any:
-    """`store(array, offset, lanes)`"""
-    builder.store(lanes, _address(builder, data, offset, _AS_WORDS), align=1)
+@_instruction(_SHORTS, None, types.intp)
+def load_shorts(builder: Any, data: Any, offset: Any) -> Any:
+    """`load_shorts(array, offset)`"""
+    return builder.load(_address(builder, data, offset, _SHORTS.in_llvm), align=1)
 
 
-@_instruction(_LANES, _LANES, None, types.intp)
-def count_up(builder: Any, lanes: Any, data: Any, offset: Any) -> Any:
-    """`count_up(lanes, array, offset)`: add 16 int16 values to the lanes as 16 int32 counters."""
-    narrow = builder.load(_address(builder, data, offset, ir.VectorType(_I16, COUNTERS)), align=2)
-    total = builder.add(builder.bitcast(lanes, _AS_COUNTERS), builder.sext(narrow, _AS_COUNTERS))
-    return builder.bitcast(total, _AS_WORDS)
+@_instruction(types.void, None, types.intp, None)
+def store(builder: Any, data: Any, offset: Any, vector: Any) -> Any:
+    """`store(array, offset, vector)`"""
+    builder.store(vector, _address(builder, data, offset, vector.type), align=1)
 
 
-@_instruction(types.int32, _LANES, types.intp)
-def counter(builder: Any, lanes: Any, which: Any) -> Any:
-    """`counter(lanes, which)`: one of the 16 counters."""
-    return builder.extract_element(builder.bitcast(lanes, _AS_COUNTERS), which)
+@_instruction(types.int16, _SHORTS, types.intp)
+def short(builder: Any, shorts: Any, lane: Any) -> Any:
+    """`short(shorts, lane)`: one of the sixteen."""
+    return builder.extract_element(shorts, lane)
+
+
+@_instruction(_WORDS, _WORDS)
+def ones_in(builder: Any, words: Any) -> Any:
+    """`ones_in(words)`: the number of set bits in each."""
+    return _call(builder, "llvm.ctpop.v8i64", words.type, words)
+
+
+@_instruction(types.int64, _WORDS)
+def add_up(builder: Any, words: Any) -> Any:
+    """`add_up(words)`"""
+    return _call(builder, "llvm.vector.reduce.add.v8i64", words.type.element, words)
 
 
 @_instruction(types.int64, types.uint64)
@@ -113,12 +136,14 @@ def lowest_one(builder: Any, word: Any) -> Any:
 
 
 def _define_operator(symbol: Any, instruction: str) -> None:
-    type_callable(symbol)(lambda _: lambda left, right: _LANES if left == right == _LANES else None)
-    lower_builtin(symbol, _LANES, _LANES)(
+    type_callable(symbol)(lambda _: lambda a, b: a if a == b and isinstance(a, _Vector) else None)
+    lower_builtin(symbol, _Vector, _Vector)(
         lambda _, builder, signature, values: getattr(builder, instruction)(*values)
     )
 
 
+_define_operator(operator.add, "add")
+_define_operator(operator.sub, "sub")
 _define_operator(operator.and_, "and_")
 _define_operator(operator.or_, "or_")
 _define_operator(operator.xor, "xor")

@@ -35,6 +35,7 @@ class Spec(NamedTuple):
     repeats: bool
     sockets: int
     speed_uv_per_ms: int
+    step_uv: int
     motor_spread: float
     asymmetry: float
     backlash_uv: int
@@ -65,7 +66,16 @@ class Spec(NamedTuple):
     order_seed: int
 
 
-_RECORD = np.dtype(list(Spec.__annotations__.items()), align=True)
+class _Record(np.void):  # type: ignore[misc]
+    """Gives Python code the fields as attributes, in its own types."""
+
+    def __getattr__(self, name: str) -> object:
+        if name not in Spec.__annotations__:
+            raise AttributeError(name)
+        return self[name].item()
+
+
+_RECORD = np.dtype((_Record, np.dtype(list(Spec.__annotations__.items()), align=True)))
 SEEDS = ("wiring_seed", "tolerance_seed", "noise_seed", "order_seed")
 
 
@@ -82,6 +92,7 @@ def spec_of(settings: Settings, classes: int) -> Spec:
         "wiring": WIRINGS.index(s.wiring) if s.wiring in WIRINGS else -1,
         "reach_cells": s.window * SIDE,
         "speed_uv_per_ms": _uv(s.motor_volts_per_s / 1000),
+        "step_uv": _uv(s.motor_volts_per_s / 1000) * s.pulse_ms,
         "backlash_uv": _uv(s.backlash_volts),
         "wiper_noise_uv": _uv(s.wiper_noise_volts),
         "start_spread_uv": _uv(s.start_spread_volts),
@@ -96,7 +107,7 @@ def spec_of(settings: Settings, classes: int) -> Spec:
     } | {name: s.seed for name in SEEDS if getattr(s, name) is None}
     values = tuple(derived[name] if name in derived else getattr(s, name) for name in Spec._fields)
     # A record reaches compiled code as one pointer, where a tuple is unpacked field by field.
-    return cast(Spec, np.array([values], (np.record, _RECORD))[0])
+    return cast(Spec, np.array([values], _RECORD)[0])
 
 
 def _uv(volts: float) -> int:

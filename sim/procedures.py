@@ -43,7 +43,7 @@ def judge(spec: Spec, desk: Desk, k: int, active: int, exposure: int) -> tuple[b
         handicap = spec.handicap
         if spec.margin:
             feeding = active / spec.r_units if spec.readout == CODE else active
-            margin_uv = spec.margin * feeding * spec.speed_uv_per_ms * spec.pulse_ms
+            margin_uv = spec.margin * feeding * spec.step_uv
     error = correct(spec.readout, sums_uv, response, wanted, margin_uv, handicap, directions)
     if spec.training in (CORRECTIVE, HOLD):
         return error, error

@@ -10,7 +10,7 @@ from mark1.camera.aids import through_aids
 from mark1.errors import InputError
 from mark1.limits import CELLS, SIDE
 from mark1.machine import Machine
-from mark1.parts.association import Activity, fired
+from mark1.parts.association import Firing, fired
 from mark1.patterns import Cards, Patterns
 from mark1.rule import NO_CLASS
 from mark1.sim.fast import engine as fast
@@ -87,7 +87,7 @@ def activity(machine: Machine, cards: Cards) -> NDArray[np.bool_]:
 
 
 def read_retinas(
-    machine: Machine, cards: Cards, engine: str, kept: Activity | None = None
+    machine: Machine, cards: Cards, engine: str, kept: Firing | None = None
 ) -> Readings:
     """As `readings`, for flat cards that have already passed the camera's aids."""
     if choose_engine(engine, fast.obstacle_to_reading(machine.settings)) == "fast":

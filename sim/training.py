@@ -1,7 +1,7 @@
 """Training a machine on either engine, and the report of the run."""
 
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 from typing import Any, NamedTuple
 
 from mark1.files.atomic import StrPath
@@ -57,12 +57,12 @@ def train(
     course = Course(machine, patterns, passes)
     machine.framing = patterns.framing or machine.framing
     kept = None
-    with ExitStack() as files:
+    with ExitStack() as run:
         if used == "fast":
-            kept = None if machine.settings.copies else fast.kept_activity(machine, course.cards)
-            spells = fast.teach(course, kept)
+            kept = None if machine.settings.copies else fast.kept_firing(machine, course.cards)
+            spells: Iterator[None] = run.enter_context(closing(fast.teach(course, kept)))
         else:
-            spells = _on_events(course, trace, files)
+            spells = _on_events(course, trace, run)
         for _ in spells:
             if watch and watch(course):
                 break
@@ -87,11 +87,11 @@ def train(
     )
 
 
-def _on_events(course: Course, trace: StrPath | None, files: ExitStack) -> Iterator[None]:
+def _on_events(course: Course, trace: StrPath | None, run: ExitStack) -> Iterator[None]:
     from mark1.sim.events import engine as events
 
     if trace is None:
         return events.teach(course)
     from mark1.sim.events.trace import tracing
 
-    return events.teach(course, lambda circuit: files.enter_context(tracing(circuit, trace)))
+    return events.teach(course, lambda circuit: run.enter_context(tracing(circuit, trace)))

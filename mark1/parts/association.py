@@ -3,17 +3,28 @@
 cards ─▶ a bit plane for each cell ─▶ a bit plane for each A-unit ─▶ a row of bits for each card
 """
 
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from mark1.compiled import compiled, inlined, kernel
-from mark1.lanes import WORDS, Lanes, count_ones, load, lowest_one, spread, store
+from mark1.compiled import compiled, inlined, kernel, spliced
+from mark1.lanes import (
+    WORDS,
+    Words,
+    aligned_zeros,
+    count_ones,
+    load_words,
+    lowest_one,
+    spread,
+    store,
+)
 from mark1.limits import CELLS
 from mark1.parts.hardware import AUnits, Hardware
 from mark1.parts.photocells import Photocells, trips
 from mark1.parts.plugboard import Plugboard
+from mark1.parts.potentiometers import Active
 from mark1.patterns import Cards
 from mark1.spec import Spec
 
@@ -22,7 +33,7 @@ Bits = NDArray[np.uint64]
 
 TILE = 64 * WORDS
 SLACK = 8
-"""Spare places that `list_active` may scribble on, after the last unit."""
+"""Spare places after the last unit, for loops that take several units at once."""
 
 _ALL = np.uint64(2**64 - 1)
 _NONE = np.uint64(0)
@@ -35,26 +46,33 @@ class Activity(NamedTuple):
     units: NDArray[np.unsignedinteger[Any]]
 
 
-def fired_bits(hardware: Hardware, cards: Cards) -> Bits:
-    """The settled A relays for each of the flat cards."""
-    spec, cells, plugboard, a_units, _ = hardware
-    bits = np.empty((len(cards), -(-spec.a_units // 64)), np.uint64)
-    fire(spec, cells, plugboard, a_units, cards, bits)
-    return bits
+class Firing:
+    """The settled A relays for each of some flat cards: as bits, and as lists if those are asked for."""
+
+    def __init__(self, hardware: Hardware, cards: Cards) -> None:
+        spec, cells, plugboard, a_units, _ = hardware
+        self.a_units = spec.a_units
+        self.bits: Bits = aligned_zeros((len(cards), -(-spec.a_units // TILE) * WORDS), np.uint64)
+        fire(spec, cells, plugboard, a_units, cards, self.bits)
+
+    @cached_property
+    def lists(self) -> Activity:
+        starts = np.empty(len(self.bits) + 1, np.int64)
+        kind = np.uint16 if self.a_units <= 2**16 else np.uint32
+        units = np.empty(count_active(self.bits, starts) + SLACK, kind)
+        list_active(self.bits, units)
+        return Activity(starts, units)
 
 
 def fired(hardware: Hardware, cards: Cards) -> NDArray[np.bool_]:
     """The settled A relays for each card, as (cards, A-units)."""
-    as_bytes = fired_bits(hardware, cards.reshape(-1, CELLS)).view(np.uint8)
+    as_bytes = Firing(hardware, cards.reshape(-1, CELLS)).bits.view(np.uint8)
     return np.unpackbits(as_bytes, 1, hardware.spec.a_units, "little").view(np.bool_)
 
 
-def activity_of(bits: Bits) -> Activity:
-    starts = np.empty(len(bits) + 1, np.int64)
-    kind = np.uint16 if bits.shape[1] * 64 <= 2**16 else np.uint32
-    units = np.empty(count_active(bits, starts) + SLACK, kind)
-    list_active(bits, units)
-    return Activity(starts, units)
+@spliced
+def active_for(activity: Activity, i: int) -> Active:
+    return activity.units[activity.starts[i] : activity.starts[i + 1]]
 
 
 @compiled
@@ -63,14 +81,21 @@ def fire(
 ) -> None:
     lit, eight_cards = np.empty(CELLS * TILE // 8, np.uint8), np.empty(CELLS, np.uint8)
     counters, square = np.empty(64 * WORDS, np.uint64), np.empty(64 * WORDS, np.uint64)
+    spare = np.empty(spec.a_units, np.int64)  # how far each unit's best sum exceeds the threshold
+    for a in range(spec.a_units):
+        best = 0
+        for wire in range(np.uint64(board.starts[a]), np.uint64(board.starts[a + 1])):
+            best += (board.signs[wire] > 0) & (not board.failed[wire])
+        spare[a] = -1 if a_units.failed[a] else best - spec.threshold
     for first in range(0, len(cards), TILE):
         tile = cards[first : first + TILE]
         _pack(cells, tile, eight_cards, lit)
-        for word in range(bits.shape[1]):
+        for word in range((spec.a_units + 63) // 64):
             for bit in range(64):
                 a = 64 * word + bit
-                sound = a < spec.a_units and not a_units.failed[a]
-                fires = _fires(spec, board, a, lit, counters) if sound else spread(_NONE)
+                fires = (
+                    _fires(board, a, spare[a], lit, counters) if a < len(spare) else spread(_NONE)
+                )
                 store(square, bit * WORDS, fires)
             _transpose(square)
             for i in range(len(tile)):
@@ -92,32 +117,37 @@ def _pack(cells: Photocells, tile: Cards, eight_cards: Cards, lit: NDArray[np.ui
 
 
 @inlined
-def _fires(spec: Spec, board: Plugboard, a: int, lit: NDArray[np.uint8], counters: Bits) -> Lanes:
+def _fires(board: Plugboard, a: int, spare: int, lit: NDArray[np.uint8], counters: Bits) -> Words:
     """The cards that fire one A-unit.
 
     A dark excitatory cell and a lit inhibitory one each cost the unit one from its best sum. A
     binary counter for every card, sliced into bit planes, starts where one cost too many overflows.
     """
-    wires = range(np.uint64(board.starts[a]), np.uint64(board.starts[a + 1]))
-    spare = -spec.threshold
-    for wire in wires:
-        spare += (board.signs[wire] > 0) & (not board.failed[wire])
+    first, end = board.starts[a], board.starts[a + 1]
     if spare < 0:
         return spread(_NONE)
-    planes = 0
-    while spare >> planes:
-        store(counters, planes * WORDS, spread(_NONE if spare >> planes & 1 else _ALL))
-        planes += 1
+    ones, twos = spread((spare & 1) - 1), spread((spare >> 1 & 1) - 1)
+    fours, eights = spread((spare >> 2 & 1) - 1), spread((spare >> 3 & 1) - 1)
+    higher = 0  # planes beyond those four, which few machines need, are kept in memory
+    while spare >> 4 + higher:
+        store(counters, higher * WORDS, spread((spare >> 4 + higher & 1) - 1))
+        higher += 1
     silent = spread(_NONE)
-    for wire in wires:
-        if not board.failed[wire]:
-            carry = load(lit, board.cells[wire] * (TILE // 8))
-            carry = carry ^ spread(_ALL if board.signs[wire] > 0 else _NONE)
-            for plane in range(planes):
-                before = load(counters, plane * WORDS)
-                store(counters, plane * WORDS, before ^ carry)
-                carry = before & carry
-            silent = silent | carry
+    while first < end:
+        sixteens = spread(_NONE)  # four planes overflow at most once in 16 wires
+        for wire in range(np.uint64(first), np.uint64(min(first + 16, end))):
+            if not board.failed[wire]:
+                carry = load_words(lit, board.cells[wire] * (TILE // 8))
+                carry = carry ^ spread(-board.signs[wire] >> 1)
+                ones, carry = ones ^ carry, ones & carry
+                twos, carry = twos ^ carry, twos & carry
+                fours, carry = fours ^ carry, fours & carry
+                eights, sixteens = eights ^ carry, sixteens | eights & carry
+        for plane in range(higher):
+            before = load_words(counters, plane * WORDS)
+            store(counters, plane * WORDS, before ^ sixteens)
+            sixteens = before & sixteens
+        silent, first = silent | sixteens, first + 16
     return silent ^ spread(_ALL)
 
 
@@ -129,7 +159,10 @@ def _transpose(square: Bits) -> None:
         shift, mask = spread(half), spread(low)
         for block in range(0, 64, 2 * half):
             for row in range(block, block + half):
-                upper, lower = load(square, row * WORDS), load(square, (row + half) * WORDS)
+                upper, lower = (
+                    load_words(square, row * WORDS),
+                    load_words(square, (row + half) * WORDS),
+                )
                 differ = ((upper >> shift) ^ lower) & mask
                 store(square, row * WORDS, upper ^ (differ << shift))
                 store(square, (row + half) * WORDS, lower ^ differ)

@@ -6,7 +6,6 @@ from collections.abc import Callable, Generator
 from enum import IntEnum
 
 import simpy
-from simpy.events import EventPriority
 
 from mark1.parts.relays import NEVER
 
@@ -34,7 +33,7 @@ class Alarm(simpy.Event):
 
     def __init__(self, env: simpy.Environment, delay_ms: float, turn: int) -> None:
         self.env, self.callbacks, self._ok, self._value = env, [], True, None
-        env.schedule(self, EventPriority(turn), delay_ms)
+        env.schedule(self, turn, delay_ms)  # type: ignore[arg-type]
 
 
 class Bank:

@@ -1,6 +1,6 @@
 """Training and reading without the clock, over activity worked out in bounded blocks."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Generator, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
 
@@ -8,17 +8,19 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mark1.machine import Machine
-from mark1.parts.association import TILE, Activity, activity_of, fired_bits
+from mark1.parts.association import TILE, Activity, Bits, Firing
+from mark1.parts.potentiometers import Potentiometers
 from mark1.patterns import Cards
 from mark1.settings import Settings
 from mark1.sim.course import Course
 from mark1.sim.fast.loops import answer, learn
-from mark1.sim.fast.steps import NO_STEPS, steps_of
+from mark1.sim.fast.planes import Planes
+from mark1.sim.fast.wipers import Wipers, quickest_form
 from mark1.sim.procedures import clear_desk
 from mark1.sim.readings import Readings, no_readings
 
 T = TypeVar("T")
-Block = tuple[Activity, NDArray[np.int32], NDArray[np.int64]]
+Block = tuple[Activity | Bits, NDArray[np.int32], NDArray[np.int64]]
 """Some cards' activity and classes, and the order to show them in."""
 
 _KEPT_BYTES = 2**29  # activity that fits in this is worked out once, not once a pass
@@ -42,63 +44,82 @@ def obstacle_to_training(settings: Settings) -> str | None:
     return "decay_per_s needs the clock" if settings.decay_per_s else obstacle_to_reading(settings)
 
 
-def kept_activity(machine: Machine, cards: Cards) -> Activity | None:
-    """The activity of all the flat cards, unless it would take too much memory."""
+def kept_firing(machine: Machine, cards: Cards) -> Firing | None:
+    """The firing for all the flat cards, unless it would take too much memory."""
     a_units = machine.settings.a_units
     if len(cards) * a_units * 2 > _KEPT_BYTES:
         sample = cards[:: 1 + len(cards) // TILE]
-        listed = activity_of(fired_bits(machine.hardware, sample)).units
-        if len(cards) * (listed.nbytes / len(sample) + a_units / 8) > _KEPT_BYTES:
+        listed_bytes = Firing(machine.hardware, sample).lists.units.nbytes
+        if len(cards) * (listed_bytes / len(sample) + a_units / 8) > _KEPT_BYTES:
             return None
-    return activity_of(fired_bits(machine.hardware, cards))
+    return Firing(machine.hardware, cards)
 
 
-def teach(course: Course, kept: Activity | None) -> Iterator[None]:
-    """Follow a course to its end, pausing after each block. `kept` is its cards' activity."""
+def teach(course: Course, kept: Firing | None) -> Generator[None, None, None]:
+    """Follow a course to its end, pausing after each block. `kept` is for the course's cards.
+
+    The wipers are up to date at the end of each pass, and once the generator is closed.
+    """
     machine, settings = course.machine, course.machine.settings
     spec, pots, position = machine.spec, machine.hardware.pots, machine.position
-    steps, desk = steps_of(spec, pots.wipers_uv), clear_desk(spec)
-    while not course.stopped:
-        for activity, class_of, order in _rest_of_pass(course, kept):
-            errors, corrections, narrow = learn(
-                spec, pots, steps, desk, activity, class_of, order, position.exposures
-            )
-            steps = steps if narrow else NO_STEPS
-            ms = settings.machine_ms(len(order), corrections)
-            course.record(len(order), errors, corrections, ms)
-            machine.signals, position.clock_ms = None, position.clock_ms + ms
-            yield
+    wipers, desk = quickest_form(spec, pots), clear_desk(spec)
+
+    def write_back() -> None:
+        if not isinstance(wipers, Potentiometers):
+            wipers.write_back(spec, pots.wipers_uv)
+
+    try:
+        while not course.stopped:
+            for activity, class_of, order in _rest_of_pass(course, wipers, kept):
+                shown, errors, corrections, fits = learn(
+                    spec, wipers, desk, activity, class_of, order, position.exposures
+                )
+                ms = settings.machine_ms(shown, corrections)
+                course.record(shown, errors, corrections, ms)
+                machine.signals, position.clock_ms = None, position.clock_ms + ms
+                if not (fits and position.shown_this_pass):
+                    write_back()
+                yield
+                if not fits:
+                    wipers = pots
+                    break
+    finally:
+        write_back()
 
 
-def read(machine: Machine, cards: Cards, kept: Activity | None = None) -> Readings:
+def read(machine: Machine, cards: Cards, kept: Firing | None = None) -> Readings:
     """The machine's settled answers to flat cards."""
-    spec, wipers_uv = machine.spec, machine.answering_uv
-    steps = steps_of(spec, wipers_uv) if len(cards) >= TILE else NO_STEPS
+    spec, pots = machine.spec, machine.hardware.pots._replace(wipers_uv=machine.answering_uv)
+    wipers = quickest_form(spec, pots)
     readings, size = no_readings(len(cards), spec), len(cards) if kept else _block_size(machine)
 
-    def prepare(first: int) -> tuple[Activity, Readings]:
-        activity = kept or activity_of(fired_bits(machine.hardware, cards[first : first + size]))
-        return activity, Readings._make(column[first : first + size] for column in readings)
+    def prepare(first: int) -> tuple[Activity | Bits, Readings]:
+        firing = kept or Firing(machine.hardware, cards[first : first + size])
+        rows = Readings._make(column[first : first + size] for column in readings)
+        return _as_needed_by(wipers, firing), rows
 
     for activity, rows in _ahead(prepare, range(0, len(cards), size)):
-        answer(spec, wipers_uv, steps, clear_desk(spec), activity, rows)
+        answer(spec, wipers, clear_desk(spec), activity, rows)
     return readings
 
 
-def _rest_of_pass(course: Course, kept: Activity | None) -> Iterator[Block]:
+def _rest_of_pass(course: Course, wipers: Wipers, kept: Firing | None) -> Iterator[Block]:
     slots, exposures = course.rest_of_pass(), course.machine.position.exposures
     size = _block_size(course.machine)
     if kept:
-        return (
-            (kept, course.class_of, slots[i : i + 8 * size]) for i in range(0, len(slots), 8 * size)
-        )
+        orders = (slots[first : first + 8 * size] for first in range(0, len(slots), 8 * size))
+        return ((_as_needed_by(wipers, kept), course.class_of, order) for order in orders)
 
     def prepare(first: int) -> Block:
         cards, class_of = course.deal(slots[first : first + size], exposures + first)
-        activity = activity_of(fired_bits(course.machine.hardware, cards))
-        return activity, class_of, np.arange(len(cards))
+        firing = Firing(course.machine.hardware, cards)
+        return _as_needed_by(wipers, firing), class_of, np.arange(len(cards))
 
     return _ahead(prepare, range(0, len(slots), size))
+
+
+def _as_needed_by(wipers: Wipers, firing: Firing) -> Activity | Bits:
+    return firing.bits if isinstance(wipers, Planes) else firing.lists
 
 
 def _block_size(machine: Machine) -> int:

@@ -3,11 +3,10 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from mark1.compiled import inlined, kernel
-from mark1.parts.association import Activity
-from mark1.parts.potentiometers import Active, Potentiometers, coast, tally, turn
+from mark1.compiled import kernel
+from mark1.parts.association import Activity, Bits
 from mark1.rule import decode, respond
-from mark1.sim.fast.steps import MOST_ACTIVE, Steps, follow, tally_steps
+from mark1.sim.fast.wipers import Wipers, pulse, tally
 from mark1.sim.procedures import Desk, judge
 from mark1.sim.readings import Readings
 from mark1.spec import Spec
@@ -16,57 +15,36 @@ from mark1.spec import Spec
 @kernel
 def learn(
     spec: Spec,
-    pots: Potentiometers,
-    steps: Steps,
+    wipers: Wipers,
     desk: Desk,
-    activity: Activity,
+    activity: Activity | Bits,
     class_of: NDArray[np.int32],
     order: NDArray[np.int64],
     first_exposure: int,
-) -> tuple[int, int, bool]:
-    """Expose cards in `order`. Returns the errors, the corrections, and whether `steps` still holds."""
+) -> tuple[int, int, int, bool]:
+    """Expose cards in `order`, for as long as the wipers fit their form.
+
+    Returns the exposures, errors and corrections, and whether the wipers still fit.
+    """
     errors = corrections = 0
-    narrow = len(steps) > 0
     for shown in range(len(order)):
         i, exposure = order[shown], first_exposure + shown
-        active = activity.units[activity.starts[i] : activity.starts[i + 1]]
-        _respond(spec, pots.wipers_uv, steps, narrow, desk, active)
-        error, reinforced = judge(spec, desk, class_of[i], len(active), exposure)
+        active = tally(wipers, spec, activity, i, desk.sums_uv)
+        respond(spec.readout, desk.sums_uv, spec.dead_zone_uv, desk.response)
+        error, reinforced = judge(spec, desk, class_of[i], active, exposure)
         errors += error
-        if reinforced:
-            corrections += 1
-            turn(spec, pots, active, desk.directions, spec.pulse_ms, exposure)
-            if spec.wiper_noise_uv:
-                coast(spec, pots, active, desk.directions, exposure)
-            narrow = narrow and follow(spec, steps, pots.wipers_uv, active, desk.directions)
-    return errors, corrections, narrow
+        corrections += reinforced
+        if reinforced and not pulse(wipers, spec, activity, i, desk.directions, exposure):
+            return shown + 1, errors, corrections, False
+    return len(order), errors, corrections, True
 
 
 @kernel
 def answer(
-    spec: Spec,
-    wipers_uv: NDArray[np.int64],
-    steps: Steps,
-    desk: Desk,
-    activity: Activity,
-    readings: Readings,
+    spec: Spec, wipers: Wipers, desk: Desk, activity: Activity | Bits, readings: Readings
 ) -> None:
     """Fill `readings` for every card, with learning off."""
-    for i in range(len(activity.starts) - 1):
-        active = activity.units[activity.starts[i] : activity.starts[i + 1]]
-        _respond(spec, wipers_uv, steps, len(steps) > 0, desk, active)
+    for i in range(len(readings.answers)):
+        readings.active[i] = tally(wipers, spec, activity, i, readings.sums_uv[i])
+        respond(spec.readout, readings.sums_uv[i], spec.dead_zone_uv, desk.response)
         readings.answers[i] = decode(spec.readout, desk.response, spec.classes)
-        readings.active[i] = len(active)
-        for r in range(spec.r_units):
-            readings.sums_uv[i, r] = desk.sums_uv[r]
-
-
-@inlined
-def _respond(
-    spec: Spec, wipers_uv: NDArray[np.int64], steps: Steps, narrow: bool, desk: Desk, active: Active
-) -> None:
-    if narrow and len(active) <= MOST_ACTIVE:
-        tally_steps(spec, steps, active, desk.sums_uv)
-    else:
-        tally(spec, wipers_uv, active, desk.sums_uv)
-    respond(spec.readout, desk.sums_uv, spec.dead_zone_uv, desk.response)

@@ -19,7 +19,6 @@ from mark1.settings import WIRINGS, Settings
 from mark1.sim.course import Course
 from mark1.sim.fast.engine import obstacle_to_training
 from mark1.sim.fast.loops import answer, learn
-from mark1.sim.fast.steps import NO_STEPS, Steps
 from mark1.sim.procedures import Desk, clear_desk
 from mark1.sim.readings import Readings, no_readings
 from mark1.sim.testing import retinas
@@ -72,7 +71,7 @@ def train_each(
         np.empty(n),
     )
     desk, readings = clear_desk(spec), no_readings(len(cards), spec)
-    _run(machine.hardware, NO_STEPS, desk, readings, cards, class_of, shown, runs)
+    _run(machine.hardware, desk, readings, cards, class_of, shown, runs)
 
     reports = []
     longest = runs.counts[:, 0].max(initial=0)
@@ -105,7 +104,6 @@ def train_each(
 @compiled
 def _run(
     parts: Hardware,
-    steps: Steps,
     desk: Desk,
     readings: Readings,
     cards: Cards,
@@ -129,9 +127,7 @@ def _run(
         list_active(bits, units)
         for done in range(runs.errors_by_pass.shape[1]):
             arrange(order, spec.shuffle, key_of(spec.order_seed, Stream.ORDER, done))
-            errors, pulses, _ = learn(
-                spec, pots, steps, desk, activity, class_of, order, done * shown
-            )
+            _, errors, pulses, _ = learn(spec, pots, desk, activity, class_of, order, done * shown)
             runs.errors_by_pass[run, done] = errors
             counts[0] += 1
             counts[1] += pulses
@@ -140,7 +136,7 @@ def _run(
         runs.at_end_stops[run] = share_at_stops(spec, pots.wipers_uv)
         if spec.averaging:
             average(pots, counts[0] * shown, pots.wipers_uv)
-        answer(spec, pots.wipers_uv, steps, desk, activity, readings)
+        answer(spec, pots, desk, activity, readings)
         for i in range(len(cards)):
             counts[2 if i < shown else 5] += readings.answers[i] == class_of[i]
             if i < shown:

@@ -1,61 +1,120 @@
-"""A narrow copy of the wipers, counted in motor steps, from which 16 R-units are summed at once.
+"""Wipers counted in whole motor steps, so that one instruction adds to 16 R-units' sums."""
 
-The wipers in microvolts stay the truth. The copy checks itself as it follows them, and is given
-up once a wiper is not a whole number of steps that fits.
-"""
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from mark1.compiled import inlined, kernel
-from mark1.lanes import COUNTERS, count_up, counter, spread
-from mark1.parts.potentiometers import Active
-from mark1.rule import CODE, Signs
+from mark1.lanes import SHORTS, aligned_zeros, load_shorts, short
+from mark1.parts.association import Activity, active_for
+from mark1.parts.potentiometers import Potentiometers, feeding, source_set
+from mark1.rule import Signs
 from mark1.spec import Spec
 
-Steps = NDArray[np.int16]
-"""Shape (groups of 16 R-units, A-units, 16)."""
-
-NO_STEPS: Steps = np.empty((0, 0, COUNTERS), np.int16)
-MOST_ACTIVE = 2**16
-"""With more, a 32-bit counter could overflow."""
+_LARGEST = 2**15 - 1
+_HANDFUL = 8
+_MOST_STEPS = _LARGEST // _HANDFUL
+_PULSES_LEFT, _RUN = range(2)
 
 
-def steps_of(spec: Spec, wipers_uv: NDArray[np.int64]) -> Steps:
-    """The copy, or NO_STEPS where there can be none or it would not pay."""
-    if spec.readout == CODE or spec.r_units < 3 or spec.gamma:
-        return NO_STEPS
-    shape = (-(-spec.r_units // COUNTERS), spec.a_units, COUNTERS)
-    room = np.zeros(np.prod(shape) + COUNTERS, np.int16)
-    skip = -room.ctypes.data // 2 % COUNTERS  # so that no row straddles two cache lines
-    steps = room[skip : skip + np.prod(shape)].reshape(shape)
-    everything = np.arange(spec.a_units, dtype=np.uint32), np.ones(spec.r_units, np.int8)
-    return steps if follow(spec, steps, wipers_uv, *everything) else NO_STEPS
+class Steps(NamedTuple):
+    counts: NDArray[np.int16]
+    """Shape (groups of 16 R-units, A-units + 1, 16). The last row stays zero, to pad sums with."""
+    lag_uv: NDArray[np.float64]
+    """The potentiometers' own averaging sums."""
+    low_stop: int
+    high_stop: int
+    outlook: NDArray[np.int64]
+    """For how many more pulses, and over how long a run of A-units, a sum is sure to fit int16."""
 
+    @classmethod
+    def of(cls, spec: Spec, pots: Potentiometers) -> "Steps | None":
+        """None if a wiper or an end stop is between steps, or a wiper is too far out."""
+        if spec.high_stop_uv % spec.step_uv and spec.high_stop_uv < _LARGEST * spec.step_uv:
+            return None
+        counts = aligned_zeros((-(-spec.r_units // SHORTS), spec.a_units + 1, SHORTS), np.int16)
+        stops = spec.low_stop_uv // spec.step_uv, spec.high_stop_uv // spec.step_uv
+        steps = cls(counts, pots.lag_uv, *stops, np.empty(2, np.int64))
+        return steps if _count(spec, steps, pots.wipers_uv) else None
 
-@kernel
-def follow(
-    spec: Spec, steps: Steps, wipers_uv: NDArray[np.int64], active: Active, directions: Signs
-) -> bool:
-    """Copy the wipers that a pulse moved, and say whether they all fitted."""
-    step_uv = spec.speed_uv_per_ms * spec.pulse_ms
-    per_uv, fitted = 1 / step_uv, True
-    for r in range(spec.r_units):
-        if directions[r]:
-            wipers, column = wipers_uv[r], steps[r // COUNTERS, :, r % COUNTERS]
-            for i in range(len(active)):
-                count = np.int16(np.int64(np.rint(wipers[active[i]] * per_uv)))
-                column[active[i]] = count
-                fitted &= count * step_uv == wipers[active[i]]
-    return bool(fitted)
+    def write_back(self, spec: Spec, wipers_uv: NDArray[np.int64]) -> None:
+        _write_back(spec, self, wipers_uv)
 
 
 @inlined
-def tally_steps(spec: Spec, steps: Steps, active: Active, sums_uv: NDArray[np.int64]) -> None:
-    """As `potentiometers.tally`."""
-    for group in range(len(steps)):
-        rows, total = steps[group], spread(0)
-        for i in range(len(active)):
-            total = count_up(total, rows, active[i] * COUNTERS)
-        for r in range(group * COUNTERS, min((group + 1) * COUNTERS, spec.r_units)):
-            sums_uv[r] = counter(total, r % COUNTERS) * spec.speed_uv_per_ms * spec.pulse_ms
+def tally(steps: Steps, spec: Spec, activity: Activity, i: int, sums_uv: NDArray[np.int64]) -> int:
+    active, run, padding = active_for(activity, i), steps.outlook[_RUN], spec.a_units
+    whole = len(active) - len(active) % _HANDFUL
+    for group in range(len(steps.counts)):
+        rows, sums = steps.counts[group], sums_uv[group * SHORTS : (group + 1) * SHORTS]
+        total = zero = load_shorts(rows, padding * SHORTS)
+        for j in range(whole, whole + _HANDFUL):  # padded, since an unsure branch costs more
+            a = active[np.uint64(j)]
+            total = total + load_shorts(rows, (a if j < len(active) else padding) * SHORTS)
+        done, full, carried = 0, min(run - _HANDFUL, whole), 0
+        while True:
+            while done < full:
+                for j in range(_HANDFUL):
+                    total = total + load_shorts(rows, active[np.uint64(done + j)] * SHORTS)
+                done += _HANDFUL
+            for lane in range(len(sums)):
+                sums[lane] = carried * sums[lane] + short(total, lane) * spec.step_uv
+            if done == whole:
+                break
+            total, full, carried = zero, min(done + run, whole), 1
+    return len(active)
+
+
+@inlined
+def pulse(
+    steps: Steps, spec: Spec, activity: Activity, i: int, directions: Signs, exposure: int
+) -> bool:
+    for r in range(spec.r_units):
+        direction = directions[r]
+        if direction:
+            row, units = feeding(spec, active_for(activity, i), r)
+            column = steps.counts[r // SHORTS, :, r % SHORTS]
+            stop = steps.high_stop if direction > 0 else steps.low_stop
+            if spec.averaging:
+                lag_uv, lag = steps.lag_uv[row], float(direction * spec.step_uv) * exposure
+                for j in range(len(units)):
+                    lag_uv[units[j]] += lag if column[units[j]] != stop else 0.0
+            for j in range(len(units)):
+                column[units[j]] += direction if column[units[j]] != stop else 0
+    steps.outlook[_PULSES_LEFT] -= 1
+    return bool(steps.outlook[_PULSES_LEFT]) or _look_ahead(steps)
+
+
+@kernel
+def _look_ahead(steps: Steps) -> bool:
+    """Renew the outlook, unless the counts are about to outgrow it."""
+    peak = np.int16(64)
+    for group in steps.counts:
+        for a in range(len(group)):
+            for lane in range(SHORTS):
+                peak = max(peak, np.int16(abs(group[a, lane])))
+    steps.outlook[_PULSES_LEFT] = peak
+    steps.outlook[_RUN] = _LARGEST // (2 * peak) // _HANDFUL * _HANDFUL
+    return bool(2 * peak <= _MOST_STEPS)
+
+
+@kernel
+def _count(spec: Spec, steps: Steps, wipers_uv: NDArray[np.int64]) -> bool:
+    for r in range(spec.r_units):
+        row, first, end = source_set(spec, r)
+        for a in range(first, end):
+            if wipers_uv[row, a]:
+                count, rest_uv = divmod(wipers_uv[row, a], spec.step_uv)
+                if rest_uv or abs(count) > _MOST_STEPS:
+                    return False
+                steps.counts[r // SHORTS, a, r % SHORTS] = count
+    return _look_ahead(steps)
+
+
+@kernel
+def _write_back(spec: Spec, steps: Steps, wipers_uv: NDArray[np.int64]) -> None:
+    for r in range(spec.r_units):
+        row, first, end = source_set(spec, r)
+        for a in range(first, end):
+            wipers_uv[row, a] = steps.counts[r // SHORTS, a, r % SHORTS] * spec.step_uv

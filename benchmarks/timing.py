@@ -1,0 +1,50 @@
+"""What the benchmarks share: the clock, the digits and the table."""
+
+import os
+from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
+from time import perf_counter
+from typing import Any
+
+import numpy as np
+
+import mark1
+from mark1 import Patterns
+
+_LONG_S = 2.0
+
+
+def in_turn(*works: Callable[[], Any], rounds: int = 7) -> list[tuple[float, Any]]:
+    """Each work's best time in seconds, and its result, over rounds in which they take turns.
+
+    A work that takes seconds sits out after its second round.
+    """
+    best: list[tuple[float, Any]] = [(float("inf"), None)] * len(works)
+    for done in range(rounds):
+        for i, work in enumerate(works):
+            if done < 2 or best[i][0] < _LONG_S:
+                start = perf_counter()
+                result = work()
+                best[i] = min(best[i][0], perf_counter() - start), result
+    return best
+
+
+def digits(count: int) -> tuple[Patterns, Patterns]:
+    """Training and test digits: MNIST if MARK1_MNIST names its folder, else the `digits` task."""
+    if folder := os.environ.get("MARK1_MNIST"):
+        files = (next(Path(folder).glob(f"{part}-images*")) for part in ("train", "t10k"))
+        cards, test = map(mark1.read_patterns, files)
+    else:
+        cards, own_test = mark1.task("digits")
+        test = own_test or cards
+    return cards[np.arange(count) % len(cards)], test
+
+
+def seconds(s: float) -> str:
+    size, unit = (1.0, "s") if s >= 1 else (1e-3, "ms") if s >= 1e-3 else (1e-6, "µs")
+    return f"{s / size:.3g} {unit}" if s / size < 999 else f"{s / size:,.0f} {unit}"
+
+
+def print_table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
+    for cells in (header, ["---"] * len(header), *rows):
+        print("|", " | ".join(cells), "|", flush=True)
