@@ -29,6 +29,7 @@ Array = NDArray[Any]
 
 _BLOCK_PIXELS = 1 << 19
 _SAMPLE_PIXELS = 1 << 23
+_LEAST_GROUND = 0.25  # of a picture; what runs round the edge and covers less is a frame
 _BYTE = np.dtype(np.uint8)
 
 
@@ -48,9 +49,11 @@ class Framing:
     """The width to which each pixel is spread, so that thin strokes survive shrinking."""
     alike: bool = False
     """Whether every training card had much the same range and polarity."""
+    names: tuple[str, ...] = ()
+    """Of the features, if they came from a table with a header."""
 
     def __post_init__(self) -> None:
-        for name in ("shape", "ground", "ink", "crop"):  # JSON brings lists
+        for name in ("shape", "ground", "ink", "crop", "names"):  # JSON brings lists
             object.__setattr__(self, name, tuple(getattr(self, name)))
 
     @classmethod
@@ -76,7 +79,7 @@ class Framing:
         if rows.shape[1] > CELLS:
             raise InputError(
                 f"Rows of {rows.shape[1]:,} values are not square pictures, and the retina has "
-                f"room for only {CELLS} features. Give a square number of pixels, or fewer features."
+                f"room for only {CELLS} features. Give a square number of values, or fewer."
             )
         low, high = rows.min(axis=0).astype(float), rows.max(axis=0).astype(float)
         return cls(rows.shape[1:], low.tolist(), high.tolist())
@@ -98,11 +101,8 @@ class Framing:
         if stack.dtype == _BYTE and stack.shape[1:] in self._ready_shapes:
             return np.ascontiguousarray(stack).reshape(-1, SIDE, SIDE)
         stack = as_stack(stack)
-        if (
-            stack[0].size != math.prod(self.shape)
-            or not self.suits(stack)
-            and stack.ndim == 3
-            and np.ndim(arrays) > 2
+        if stack[0].size != math.prod(self.shape) or (
+            not self.suits(stack) and stack.ndim == 3 and np.ndim(arrays) > 2
         ):
             raise InputError(
                 f"The camera was set for patterns of shape {self.shape}, not {stack.shape[1:]}. "
@@ -152,7 +152,7 @@ class Framing:
             middle = (ground + ink) / 2
             lit = some > middle if ink > ground else some < middle
             negative = rim(lit).mean(axis=1) > 0.8
-            negative[negative] = lit[negative].mean(axis=(1, 2)) > 0.5
+            negative[negative] = lit[negative].mean(axis=(1, 2)) > _LEAST_GROUND
             found[block] = (span > 0) & ((span < 1 / 12) | (span > 12) | negative)
         return found
 
@@ -233,7 +233,7 @@ def _levels(pictures: Array) -> tuple[float, float]:
     high = float(np.quantile(highs[marked], 0.75, method="higher"))
     edge, slack = rim(_sample(pictures)), (high - low) / 10
     pale_share, usual = np.mean(edge > (low + high) / 2), float(np.median(edge))
-    if pale_share > 0.7 and np.mean(_sample(pictures) > (low + high) / 2) > 0.25:
+    if pale_share > 0.7 and np.mean(_sample(pictures) > (low + high) / 2) > _LEAST_GROUND:
         return min(usual, high), low
     ground = max(usual, low) if pale_share < 0.1 else low
     if 0 <= ground < slack and FULL_LIGHT - slack < high <= FULL_LIGHT:

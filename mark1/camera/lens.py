@@ -21,7 +21,7 @@ def focus(light: Light, top: float, left: float, side: float) -> Cards:
     rows, columns = light.shape[-2:]
     if (rows, columns, top, left, side) != (SIDE, SIDE, 0, 0, SIDE):
         light = _weights(rows, top, side) @ light @ _weights(columns, left, side).T
-    return (light.clip(0, 1) * FULL_LIGHT + 0.5).astype(np.uint8)
+    return np.asarray(light.clip(0, 1) * FULL_LIGHT + 0.5, np.uint8)
 
 
 def stroke_width(lit: NDArray[np.bool_]) -> float:
@@ -31,6 +31,12 @@ def stroke_width(lit: NDArray[np.bool_]) -> float:
     steps = 4 * area - 2 * sum(int(np.count_nonzero(pair)) for pair in pairs)
     # Steps along rows and columns overstate an outline by 4/π, on average over its directions.
     return float(2 * area / max(1, steps * np.pi / 4))
+
+
+def inset(pictures: Light) -> Light:
+    """A picture without its outermost fiftieth, where a scan or a screenshot may have a line."""
+    margin = min(pictures.shape[-2:]) // 50
+    return pictures[..., margin : -margin or None, margin : -margin or None]
 
 
 def rim(pictures: NDArray[np.generic]) -> NDArray[np.float64]:

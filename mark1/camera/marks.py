@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 from PIL import Image
 from scipy import ndimage
 
-from mark1.camera.lens import Light, rim, stroke_width
+from mark1.camera.lens import Light, inset, rim, stroke_width
 
 FAINTEST = 0.03
 """The least contrast that counts as a mark, where black against white is 1."""
@@ -27,7 +27,7 @@ class Mark(NamedTuple):
 
     @property
     def extent(self) -> int:
-        return max(span.stop - span.start for span in self.box)
+        return max(self.light[self.box].shape)
 
 
 def ground_colour(pixels: Light) -> Light:
@@ -35,7 +35,7 @@ def ground_colour(pixels: Light) -> Light:
 
     Where a bold mark takes much of the edge, the colour that covers more of the picture decides.
     """
-    edge = rim(pixels)
+    edge = rim(inset(pixels))
     step = 1 + int(np.sqrt(pixels[0].size) // 100)
     whole = pixels[:, ::step, ::step].reshape(len(pixels), -1)
     ground = np.median(edge, axis=1, keepdims=True)
@@ -57,6 +57,10 @@ def is_cropped_close(lit: NDArray[np.bool_]) -> bool:
 
 def drawn_mark(contrast: Light) -> Mark | None:
     """The mark on an even ground, given how far each pixel's colour is from the ground's."""
+    half, within = contrast.max() / 2, inset(contrast)
+    sides = contrast[0], contrast[-1], contrast[:, 0], contrast[:, -1]
+    if rim(within).max() < half / 4 and any(side.min() > half / 4 for side in sides):
+        contrast = np.pad(within, (len(contrast) - len(within)) // 2)  # a line along the edge
     return _mark(contrast, FAINTEST / 2, photographed=False)
 
 
@@ -66,20 +70,23 @@ def photographed_mark(pixels: Light) -> Mark | None:
     noise = 1.5 * float(np.median(abs(np.diff(grey[::4], axis=1))))
     floor = max(FAINTEST, 3 * noise)
     dark, pale = (_mark(_depth(sign * grey), floor, photographed=True) for sign in (1, -1))
-    marks = [mark for mark in (dark, pale) if mark and _is_sharp(mark, grey)]
+    marks = [mark for mark in (dark, pale) if mark and _is_sharp(mark, grey, 1.5 * floor)]
     marks.sort(key=lambda mark: mark.extent)
-    if len(marks) < 2:
-        return marks[0] if marks else None
+    if not marks:  # what is out of focus has to be dark and strong to be believed
+        return dark if dark and dark.contrast > 0.25 else None
+    if len(marks) == 1:
+        return marks[0]
     # One of the two is the mark. The other is its counters, or the sheet or glare that it lies in.
     inner, outer = marks
     widths = [stroke_width(mark.light[mark.box] >= LIT) for mark in marks]
     is_sheet = outer is pale and np.mean(outer.light >= LIT) > 0.4
-    if inner.contrast > outer.contrast / 4 and (is_sheet or widths[1] > 6 * widths[0]):
+    lies_on = inner.light[outer.box].sum() > 0.9 * inner.light.sum()
+    if lies_on and inner.contrast > outer.contrast / 4 and (is_sheet or widths[1] > 6 * widths[0]):
         return inner
     return inner if inner.contrast > 1.5 * outer.contrast else outer
 
 
-def _is_sharp(mark: Mark, grey: Light) -> bool:
+def _is_sharp(mark: Mark, grey: Light, least: float) -> bool:
     """Whether the light changes quickly at most of the outline, as it does not round a glare."""
     lit, reach = mark.light >= LIT, 2 + max(grey.shape) // 300
     steps = []
@@ -88,7 +95,7 @@ def _is_sharp(mark: Mark, grey: Light) -> bool:
         across = (column[:, None] + np.arange(-reach, reach + 2)).clip(0, on.shape[1] - 1)
         steps.append(np.ptp(seen[row[:, None], across], axis=1))
     outline = np.concatenate(steps)
-    return bool(outline.size and np.quantile(outline, 0.25) > max(FAINTEST, mark.contrast / 3))
+    return bool(outline.size and np.quantile(outline, 0.25) > max(least, mark.contrast / 3))
 
 
 def _grey(pixels: Light) -> Light:
@@ -96,7 +103,9 @@ def _grey(pixels: Light) -> Light:
     if len(pixels) == 1:
         return np.asarray(pixels[0])
     axis = np.linalg.eigh(np.cov(pixels[:, ::4, ::4].reshape(len(pixels), -1)))[1][:, -1]
-    return np.tensordot((axis / np.copysign(abs(axis).sum(), axis.sum())).astype(np.float32), pixels, axes=1)
+    return np.tensordot(
+        (axis / np.copysign(abs(axis).sum(), axis.sum())).astype(np.float32), pixels, axes=1
+    )
 
 
 def _depth(grey: Light) -> Light:
@@ -106,14 +115,14 @@ def _depth(grey: Light) -> Light:
     """
     window = max(3, min(grey.shape) // 5) | 1
     # Specks and strokes of the opposite kind would pass for the paper, so they go first.
-    padded = np.pad(ndimage.grey_opening(grey, size=window // 12 | 1), window // 2, mode="edge")
+    padded = np.pad(ndimage.grey_opening(grey, (window // 12 | 1,) * 2), window // 2, mode="edge")
     inside = slice(window // 2, -(window // 2))
-    paper = ndimage.grey_closing(padded, size=window, mode="nearest")[inside, inside]
+    paper = ndimage.grey_closing(padded, (window, window), mode="nearest")[inside, inside]
     depth = paper - grey
-    # A solid figure is wider than the window. Unlike a shadow, it is as deep as any ink.
+    # A solid figure is wider than the window. Unlike a shadow, it is deep.
     coarse = _resized(paper, (48, 48), Image.Resampling.BOX)
     filled = _filled(coarse)
-    if (filled - coarse).max() > 0.6 * depth.max():
+    if (filled - coarse).max() > 0.4 * depth.max():
         filled = _resized(ndimage.minimum_filter(filled, 3), grey.shape, Image.Resampling.BILINEAR)
         depth = np.maximum(paper, filled) - grey
     return np.asarray(depth - np.quantile(depth[::4, ::4], 0.3), np.float32)

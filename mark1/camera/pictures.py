@@ -7,8 +7,16 @@ from numpy.typing import NDArray
 from PIL import Image
 from scipy.ndimage import distance_transform_edt
 
-from mark1.camera.lens import STROKE_CELLS, Light, focus, rim, stroke_width
-from mark1.camera.marks import FAINTEST, LIT, Mark, drawn_mark, ground_colour, is_cropped_close, photographed_mark
+from mark1.camera.lens import STROKE_CELLS, Light, focus, inset, rim, stroke_width
+from mark1.camera.marks import (
+    FAINTEST,
+    LIT,
+    Mark,
+    drawn_mark,
+    ground_colour,
+    is_cropped_close,
+    photographed_mark,
+)
 from mark1.limits import FULL_LIGHT, SIDE
 from mark1.patterns import Cards
 
@@ -81,7 +89,7 @@ def _find(image: Image.Image, only_opacity: bool, closer: bool) -> Mark | None:
     pixels = _pixels(image.reduce(shrink) if shrink > 1 else image)
     contrast = _contrast(pixels, only_opacity)
     if only_opacity or min(contrast.shape) < SIDE or _is_even(contrast):
-        if not only_opacity and is_cropped_close(contrast > contrast.max() / 2):
+        if not only_opacity and is_cropped_close(inset(contrast) > contrast.max() / 2):
             contrast = contrast.max() - contrast
         mark = drawn_mark(contrast)
     else:
@@ -96,12 +104,12 @@ def _find(image: Image.Image, only_opacity: bool, closer: bool) -> Mark | None:
 
 
 def _is_even(contrast: Light) -> bool:
-    """Whether the ground is one colour all round, as in a drawing. Small ones may be a bit rough."""
+    """Whether the ground is one colour all round, as in a drawing. A small one may be rough."""
     peak = float(contrast.max())
     slack = peak / 8 if max(contrast.shape) <= _SMALL_PIXELS else 0.5 / FULL_LIGHT
     return any(
         np.count_nonzero(part <= slack) >= share * np.count_nonzero(part <= max(slack, peak / 2))
-        for part, share in ((rim(contrast), 0.7), (contrast, 0.9))
+        for part, share in ((rim(inset(contrast)), 0.7), (contrast, 0.9))
     )
 
 
@@ -120,7 +128,7 @@ def _framed(light: Light, cells: int, fit_strokes: bool) -> Cards:
 
 
 def _shrunk(light: Light, shrink: int, pad: int) -> tuple[Light, NDArray[np.bool_]]:
-    """Squares of pixels as one: their mean light, and whether any is lit. A dark margin is added."""
+    """Squares of pixels as one: their mean light, and whether any is lit; with a dark margin."""
     rows, columns = (math.ceil(length / shrink) + 2 * pad for length in light.shape)
     padded = np.zeros((rows * shrink, columns * shrink), np.float32)
     padded[pad * shrink :, pad * shrink :][: light.shape[0], : light.shape[1]] = light
@@ -145,10 +153,11 @@ def _thickened(light: Light, lit: NDArray[np.bool_], cell: float) -> tuple[Light
         core = distance_transform_edt(lit) > 0.4 * cell
         hairs = lit & (distance_transform_edt(~core) > 1.5 * cell)
         if hairs.any():
-            light = _spread(light, hairs, 0.6 * cell)
+            with_roots = lit & (distance_transform_edt(~hairs) <= cell)
+            light = _spread(light, with_roots, 0.7 * cell)
     return light, growth
 
 
 def _spread(light: Light, lit: NDArray[np.bool_], pixels: float) -> Light:
     reach = (pixels + 1 - distance_transform_edt(~lit)).clip(0, 1)
-    return np.maximum(light, reach, dtype=np.float32)
+    return np.asarray(np.maximum(light, reach), np.float32)

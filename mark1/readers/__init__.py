@@ -7,8 +7,9 @@ import os
 import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -20,7 +21,7 @@ from mark1.limits import FULL_LIGHT, SIDE
 from mark1.patterns import Cards, Patterns, listed
 from mark1.readers.columns import is_square, split_table
 from mark1.readers.folders import PICTURE_SUFFIXES, labelled_pictures, pictures_in
-from mark1.readers.grids import typed_grid
+from mark1.readers.grids import Grid, typed_grid
 from mark1.readers.idx import is_idx, read_idx
 from mark1.readers.labels import as_text
 from mark1.readers.npz import read_npz
@@ -61,12 +62,16 @@ def read_patterns(
         return task(str(source), settings.pattern_seed if settings else 0).train
     path = _existing(source)
     if path.is_dir():
-        files, names = labelled_pictures(path)
-        return Patterns.labelled(_photographed(files, settings), names)
-    arrays, labels = _labelled(path, encoding, label_column, features or _has_bars(framing))
+        files, classes = labelled_pictures(path)
+        return Patterns.labelled(_photographed(files, settings), classes)
+    found, labels = _labelled(path, encoding, label_column, features or _has_bars(framing))
     with _naming(path):
-        assert labels is not None
-        return from_arrays(_pictures(arrays, framing, features), labels, settings, framing=framing)
+        stack = _stacked(found, framing, features)
+        names = as_text(labels, len(stack))
+        cards, fitted = _framed(stack, settings, framing)
+    if fitted.of_bars and framing is None:
+        fitted = replace(fitted, names=found.names)
+    return Patterns.labelled(cards, names, fitted)
 
 
 def read_cards(
@@ -94,7 +99,7 @@ def read_cards(
             read_table(found), label_column, lambda n: n in row_sizes if row_sizes else is_square(n)
         )
     with _naming(path):
-        return _framed(_pictures(found.arrays, framing, False), settings, framing)[0]
+        return _framed(_stacked(found, framing, features=False), settings, framing)[0]
 
 
 def read_rows(
@@ -102,10 +107,9 @@ def read_rows(
 ) -> tuple[NDArray[np.float64], list[str]]:
     """The numbers of a table or an array file as they stand, a row a pattern, and the labels."""
     path = _existing(source)
-    arrays, labels = _labelled(path, encoding, label_column, features=True)
+    found, labels = _labelled(path, encoding, label_column, features=True)
     with _naming(path):
-        assert labels is not None
-        stack = as_stack(arrays)
+        stack = as_stack(found.arrays)
         return stack.reshape(len(stack), -1).astype(float), as_text(labels, len(stack)).tolist()
 
 
@@ -141,9 +145,11 @@ def _has_bars(framing: Framing | None) -> bool:
     return framing is not None and framing.of_bars
 
 
-def _pictures(arrays: ArrayLike, framing: Framing | None, features: bool) -> NDArray[np.generic]:
+def _stacked(found: Unframed, framing: Framing | None, features: bool) -> NDArray[np.generic]:
     """The patterns of a file. Unless features are expected, a row that is not square is damaged."""
-    stack = as_stack(arrays)
+    stack = as_stack(found.arrays)
+    if framing and framing.names and sorted(set(found.names)) == sorted(framing.names):
+        return stack[:, [found.names.index(name) for name in framing.names]]
     if stack.ndim == 3 or features or _has_bars(framing):
         return stack
     side = math.isqrt(count := stack.shape[1])
@@ -180,21 +186,24 @@ def _opened_by_kind(path: Path, encoding: str, labelled: bool) -> Unframed | She
     return Sheet(path, encoding)
 
 
-def _labelled(path: Path, encoding: str, label_column: str | None, features: bool) -> Unframed:
+def _labelled(
+    path: Path, encoding: str, label_column: str | None, features: bool
+) -> tuple[Unframed, NDArray[Any]]:
     found = _opened_by_kind(path, encoding, labelled=True)
-    if isinstance(found, Unframed):
-        return found
-    if found is None or (not features and typed_grid(found) is not None):
+    if found is None or (
+        isinstance(found, Sheet) and not features and typed_grid(found) is not None
+    ):
         raise InputError(f"{path} is a single pattern, with no class. Give {_SETS}.")
-    table = split_table(
-        read_table(found), label_column, lambda n: is_square(n) and (n > 64 or not features)
-    )
-    if table.labels is None:
+    if isinstance(found, Sheet):
+        found = split_table(
+            read_table(found), label_column, lambda n: is_square(n) and (n > 64 or not features)
+        )
+    if found.labels is None:
         raise InputError(
-            f"{path} has {table.arrays.shape[1]:,} columns of pixels and none of labels. "
+            f"{path} has {found.arrays.shape[1]:,} columns of pixels and none of labels. "
             "Add a column named label. To have a machine read it, use `mark1 classify`."
         )
-    return table
+    return found, found.labels
 
 
 def _photographed(files: Sequence[Path], settings: Settings | None) -> Cards:
@@ -207,7 +216,7 @@ def _photographed(files: Sequence[Path], settings: Settings | None) -> Cards:
     return cards
 
 
-def _typed(path: Path, grid: NDArray[np.bool_ | np.float64], settings: Settings | None) -> Cards:
+def _typed(path: Path, grid: Grid, settings: Settings | None) -> Cards:
     if grid.shape != (SIDE, SIDE):
         from PIL import Image
 
@@ -227,7 +236,7 @@ def _keeps_place(settings: Settings | None) -> bool:
 
 
 def _warn_of_blanks(files: Sequence[Path], cards: Cards) -> None:
-    if blank := [str(files[k]) for k in np.flatnonzero(~cards.any(axis=(1, 2)))]:
+    if blank := [str(files[k]) for k in np.flatnonzero(~cards.any(axis=(1, 2))).tolist()]:
         warnings.warn(
             f"The retina is blank for {listed(blank, 3)}: no mark stands out from the ground.",
             InputWarning,

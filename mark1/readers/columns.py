@@ -1,20 +1,22 @@
-"""Which of a table's columns is the label, which are the pattern, and which only number the rows."""
+"""Which of a table's columns is the label, which are the pattern, and which number the rows."""
 
 import math
 import re
+import warnings
 from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from mark1.errors import InputError
+from mark1.errors import InputError, InputWarning
 from mark1.patterns import listed
 from mark1.readers.opening import Unframed
-from mark1.readers.sheet import counts_up
+from mark1.readers.sheet import counts_up, number
 from mark1.readers.tables import Table
 
 _LABEL_NAMES = ("label", "class", "labels", "target")
+_NO_VALUE = re.compile(r"|nan|-?inf|n/?a|null|none|#.+[!?]|#n/a", re.IGNORECASE)
 _INDEX_NAME = re.compile(r"(image|row|sample)?[ _]?id|index|unnamed: 0|row|no\.?|#")
 
 
@@ -35,22 +37,53 @@ def split_table(table: Table, label_column: str | None, whole: Callable[[int], b
         columns = columns[1:]
     if label is None:
         label = _guessed(table, columns, whole)
-    columns = [k for k in columns if k != label]
+    columns = _in_order([k for k in columns if k != label], names)
+    if remarks := [k for k in columns if names[k] and _is_worded(table, k, share=1)]:
+        columns = [k for k in columns if k not in remarks]
+        left_out = listed([table.header[k] for k in remarks])
+        warnings.warn(
+            f"{table.sheet.path}: {left_out} left out, holding text.", InputWarning, stacklevel=2
+        )
     if not columns:
         raise InputError(
             f"{table.sheet.path} has labels only. Put each pattern in its label's row."
         )
-    unbroken = columns[-1] - columns[0] == len(columns) - 1
+    unbroken = (np.diff(columns) == 1).all()
     values = table.values[:, slice(columns[0], columns[-1] + 1) if unbroken else columns]
     if not np.isfinite(values).all():
         row, column = divmod(int(np.isfinite(values).argmin()), len(columns))
         raise table.fault(row, columns[column], "number")
-    if label is None:
-        return Unframed(values, None)
-    labels = _texts(table, label)
-    if (labels == "").any():
-        raise table.fault(int((labels == "").argmax()), label, "label")
-    return Unframed(values, labels)
+    labels = None if label is None else _labels(table, label)
+    return Unframed(values, labels, tuple(names[k] for k in columns) if any(names) else ())
+
+
+def _labels(table: Table, column: int) -> NDArray[Any]:
+    labels = _texts(table, column)
+    distinct = set(labels)
+    missing = {text for text in distinct if _NO_VALUE.fullmatch(text)}
+    if any(number(text) is None for text in distinct - missing):
+        missing &= {""}  # among words, "NA" or "none" may well be a class
+    if missing:
+        row = next(k for k, text in enumerate(labels) if text in missing)
+        raise table.fault(row, column, "label")
+    return labels
+
+
+def _in_order(columns: list[int], names: list[str]) -> list[int]:
+    """Columns named pixel1, pixel10, pixel2 go by their numbers."""
+    parts = {k: re.split(r"(\d{1,9})", names[k]) for k in columns}
+    if {len(part) for part in parts.values()} != {3} or len(
+        {*(p[0] + p[2] for p in parts.values())}
+    ) > 1:
+        return columns
+    return sorted(columns, key=lambda k: int(parts[k][1]))
+
+
+def _is_worded(table: Table, column: int, share: float) -> bool:
+    """Whether at least a `share` of the column's filled cells are not numbers."""
+    if column not in table.texts or _is_empty(table, column):
+        return False
+    return bool(np.isnan(table.values[table.texts[column] != "", column]).mean() >= share)
 
 
 def _texts(table: Table, column: int) -> NDArray[Any]:
@@ -95,9 +128,15 @@ def _is_index(table: Table, columns: list[int], whole: Callable[[int], bool]) ->
 def _guessed(table: Table, columns: list[int], whole: Callable[[int], bool]) -> int | None:
     """The end column that does not look like the rest."""
     first, last = columns[0], columns[-1]
-    worded = [k for k in columns if k in table.texts and np.isnan(table.values[:, k]).mean() > 0.5]
+    worded = [k for k in columns if _is_worded(table, k, share=0.5)]
+    if len(worded) > 1:
+        raise InputError(
+            f"{table.sheet.path} has text in columns "
+            f"{listed([table.header[k] or str(k + 1) for k in worded])}. "
+            "Say which holds the labels with --label-column."
+        )
     if worded:
-        return worded[-1]
+        return worded[0]
     if whole(len(columns)):
         return None
     if len(columns) < 3:
@@ -107,7 +146,7 @@ def _guessed(table: Table, columns: list[int], whole: Callable[[int], bool]) -> 
         odd = [k for k in (first, last) if stems[k] != stems[columns[1]]]
         if len(odd) == 1:
             return odd[0]
-    inner = table.values[:: 1 + len(table.values) // 2000, columns[1:-1]]
+    inner = table.values[:: 1 + len(table.values) // 500, columns[1:-1]]
     pixels = is_square(len(columns) - 1)
     for sign in _PIXEL_SIGNS if pixels else _FEATURE_SIGNS:
         found = [

@@ -11,11 +11,9 @@ from mark1.errors import InputError, InputWarning
 from mark1.patterns import listed
 from mark1.readers.opening import check_size, unreadable
 
-PICTURE_SUFFIXES = frozenset(
-    ".png .jpg .jpeg .jpe .jfif .gif .bmp .dib .tif .tiff .webp .pbm .pgm .ppm .pnm"
-    # These cannot be read, and are refused by name rather than passed over as strays.
-    " .heic .heif .avif .jxl .svg .dng".split()
-)
+_READABLE = "png jpg jpeg jpe jfif gif bmp dib tif tiff webp pbm pgm ppm pnm"
+_UNREADABLE = "heic heif avif jxl svg dng"  # refused by name, and not passed over as strays
+PICTURE_SUFFIXES = frozenset(f".{kind}" for kind in f"{_READABLE} {_UNREADABLE}".split())
 
 _STRAY = re.compile(r"\..*|__MACOSX|__pycache__|@eaDir|\$RECYCLE\.BIN", re.DOTALL)
 _DEVICE = re.compile(r"(CON|PRN|AUX|NUL|CONIN\$|CONOUT\$|(COM|LPT)[\d¹²³]) *(\..*)?", re.I | re.S)

@@ -2,13 +2,16 @@
 
 import re
 import unicodedata
+import warnings
+from collections import Counter
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from mark1.errors import InputError
+from mark1.errors import InputError, InputWarning
 from mark1.limits import MAX_CLASSES
+from mark1.patterns import listed
 
 _WHOLE_AS_DECIMAL = re.compile(r"[+-]?\d{1,15}[.,](0+|\d+[eE]\+\d\d?)")
 
@@ -33,7 +36,17 @@ def as_text(labels: ArrayLike, count: int) -> NDArray[np.str_]:
             f"There are {len(distinct):,} different labels; the limit is {MAX_CLASSES:,}. "
             "Check that they are classes, not measurements or serial numbers."
         )
-    return np.array([_name(label) for label in distinct])[inverse]
+    names = [_name(label) for label in distinct]
+    _warn_of_slips(set(names))
+    return np.array(names)[inverse]
+
+
+def _warn_of_slips(names: set[str]) -> None:
+    """`a` and `A` are two letters, but `cat` and `Cat.` are probably one class."""
+    words = {name: name.casefold().rstrip(".") for name in names if len(name) > 2}
+    spellings = Counter(words.values())
+    if alike := sorted(name for name, word in words.items() if spellings[word] > 1):
+        warnings.warn(f"{listed(alike)} are taken as separate classes.", InputWarning, stacklevel=2)
 
 
 def _name(label: object) -> str:
@@ -41,4 +54,4 @@ def _name(label: object) -> str:
     text = label.decode(errors="backslashreplace") if isinstance(label, bytes) else str(label)
     if _WHOLE_AS_DECIMAL.fullmatch(text) and (value := float(text.replace(",", "."))).is_integer():
         return str(int(value))
-    return unicodedata.normalize("NFC", text)
+    return unicodedata.normalize("NFKC" if text.isdecimal() else "NFC", text)

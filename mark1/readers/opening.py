@@ -24,6 +24,8 @@ class Unframed(NamedTuple):
 
     arrays: NDArray[Any]
     labels: NDArray[Any] | None
+    names: tuple[str, ...] = ()
+    """Of the columns, if a table has a header."""
 
 
 @contextmanager

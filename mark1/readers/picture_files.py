@@ -49,7 +49,7 @@ def _decoded(path: Path) -> Image.Image:
         except UnidentifiedImageError as error:
             cause = "is not a picture that can be read" if path.stat().st_size else "is empty"
             raise InputError(
-                f"{path} {cause}. Save it as PNG, JPEG, GIF, BMP, TIFF, WebP or PBM/PGM, or remove it."
+                f"{path} {cause}. Save it as PNG, JPEG, GIF, BMP, TIFF, WebP or PBM/PGM."
             ) from error
         except (OSError, ValueError, SyntaxError, TypeError, struct.error) as error:
             raise damaged(path, error) from error

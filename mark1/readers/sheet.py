@@ -1,8 +1,11 @@
 """A text file as a spreadsheet would lay it out: lines of cells, under a title and a header."""
 
 import csv
+import io
 import re
+import unicodedata
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
@@ -12,7 +15,6 @@ from mark1.readers.opening import CHUNK_BYTES, check_bytes, check_size, opened
 
 _SEPARATORS = ",;\t| "
 _SPARE_LINES = 1000  # for titles and notes, beyond the limit on patterns
-_MAX_LINE_BYTES = 1 << 22
 _NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)([eE][+-]?\d+)?")
 _TRUTH = {"true": 1.0, "false": 0.0}
 
@@ -24,9 +26,11 @@ class Row(NamedTuple):
     cells: list[str]
 
 
+@lru_cache(maxsize=4096)
 def number(cell: str) -> float | None:
     """The number in a cell, with a decimal point or a decimal comma."""
-    cell = cell.replace("−", "-")
+    if not cell.isascii():
+        cell = unicodedata.normalize("NFKC", cell).replace("−", "-")
     return float(cell.replace(",", ".")) if _NUMBER.fullmatch(cell) else _TRUTH.get(cell.lower())
 
 
@@ -50,15 +54,18 @@ class Sheet:
             raise InputError(f"{path} is empty. Give a file with patterns in it.")
         sample = [line[:4000].decode(errors="ignore").strip() for line in filled[-8:]]
         self.separator = max(_SEPARATORS, key=lambda separator: _fitness(sample, separator))
-        if self.separator == " ":  # columns may be lined up with any number of spaces
+        if self.separator == " ":  # numbers may be lined up with any number of spaces
             self.lines = [b" ".join(line.split()) for line in self.lines]
 
     def rows(self, start: int = 0, stop: int | None = None) -> Iterator[Row]:
         """The rows that are not empty."""
-        lines = (self.lines[k].decode() + "\n" for k in range(start, stop or len(self.lines)))
+        stop = stop or len(self.lines)
+        lines = (self.lines[k].decode() + "\n" for k in range(start, stop))
         reader, line = csv.reader(lines, delimiter=self.separator, skipinitialspace=True), start
         try:
             for raw in reader:
+                if start + reader.line_num == stop and raw and raw[-1].endswith("\n"):
+                    raise csv.Error
                 cells = [cell.strip() for cell in raw]
                 while cells and not cells[-1]:
                     cells.pop()
@@ -66,14 +73,21 @@ class Sheet:
                     yield Row(line, cells)
                 line = start + reader.line_num
         except csv.Error as error:
-            raise self.fault(line, "a cell never ends. Close its quotation marks.") from error
+            raise self.fault(line, "a quotation mark is not closed. Close or remove it.") from error
 
     def fault(self, line: int, message: str) -> InputError:
         return InputError(f"{self.path}, line {line + 1}: {message}")
 
+    def ragged(self, row: Row, width: int) -> InputError:
+        return self.fault(
+            row.line,
+            f"this row has {len(row.cells):,} cells where {width:,} are expected. Fill in what is "
+            "missing, or remove what is extra.",
+        )
+
 
 def _fitness(sample: list[str], separator: str) -> tuple[int, int]:
-    """The right separator leaves the most cells that are numbers or single marks."""
+    """The right separator leaves the most cells that are numbers, empty or single marks."""
     cells = [cell.strip(' "') for line in sample for cell in line.split(separator)]
     # "0, 1" splits at its spaces too, into "0," and "1"; and "0 ; 1" into "0", ";" and "1".
     marks = [cell for cell in cells if len(cell) <= 1 and not (cell and cell in _SEPARATORS)]
@@ -81,25 +95,27 @@ def _fitness(sample: list[str], separator: str) -> tuple[int, int]:
     return clean, -_SEPARATORS.index(separator)
 
 
-def _utf8(path: Path, encoding: str) -> bytes:
-    chunks, size, lines = [], 0, 0
+def _contents(path: Path) -> bytes:
+    """The whole file, unless it turns out on the way to be past a limit."""
+    data, lines = io.BytesIO(), 0
     with opened(path) as file:
         check_bytes(path, path.stat().st_size)
         while chunk := file.read(CHUNK_BYTES):
-            chunks.append(chunk)
-            size, lines = (
-                size + len(chunk),
-                lines + (ends := chunk.count(b"\n") or chunk.count(b"\r")),
-            )
-            check_bytes(path, size)
+            data.write(chunk)
+            ends = chunk.count(b"\n") or chunk.count(b"\r")
+            lines += ends
+            check_bytes(path, data.tell())
             check_size(path, (lines - _SPARE_LINES,))
-            if not ends and len(chunk) >= _MAX_LINE_BYTES:
+            if not ends and len(chunk) == CHUNK_BYTES:
                 raise InputError(
-                    f"{path} has a line of over {_MAX_LINE_BYTES >> 20} MiB, so it is not a table "
-                    "of patterns. Give a row for each pattern."
+                    f"{path} has a line of over {CHUNK_BYTES >> 20} MiB, so it is not a table of "
+                    "patterns. Give a row for each pattern."
                 )
-    data = b"".join(chunks)
-    del chunks
+    return data.getvalue()
+
+
+def _utf8(path: Path, encoding: str) -> bytes:
+    data = _contents(path)
     remedy = (
         "If it is a table, name its encoding with --encoding (such as cp1252 or utf-16), or save "
         "it as CSV UTF-8. If not, give a picture, a folder, or a CSV, .npz or IDX file."
@@ -114,4 +130,4 @@ def _utf8(path: Path, encoding: str) -> bytes:
     del data
     if "\0" in text:
         raise InputError(f"{path} is not {encoding} text. {remedy}")
-    return text.removeprefix("\ufeff").removesuffix("\x1a").encode()
+    return text.removeprefix("\ufeff").removesuffix("\x1a").encode(errors="replace")

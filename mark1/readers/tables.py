@@ -1,15 +1,15 @@
 """Tables with a row for each pattern.
 
-Polars reads the body. The few rows that it cannot read are looked at one by one, to mend them or to
-say what is wrong with them.
+A library reads the body. The few rows that it cannot read are looked at one by one, to mend them or
+to say what is wrong with them.
 """
 
-import io
 from collections import Counter
 from dataclasses import dataclass
+from functools import partial
 from itertools import islice
 from statistics import median_high
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,7 +19,7 @@ from mark1.readers.opening import check_size
 from mark1.readers.sheet import Row, Sheet, count_numbers, counts_up, number
 
 _HEAD_ROWS = 40
-_BLOCK_BYTES = 1 << 25
+_BLOCK_CELLS = 1 << 22
 _WIDE = 64  # from here on the columns are pixels, for which single precision is plenty
 
 
@@ -31,7 +31,7 @@ class Table:
     header: list[str]
     """The columns' names, or empty strings."""
     lines: NDArray[np.intp]
-    values: NDArray[np.floating[Any]]
+    values: NDArray[Any]
     texts: dict[int, NDArray[np.object_]]
     """The cells as text, for the columns that may hold labels."""
 
@@ -43,7 +43,7 @@ class Table:
             f" ({self.header[column]!r})" if self.header[column] else ""
         )
         if len(cells) < width:
-            return _ragged(self.sheet, Row(line, cells), width)
+            return self.sheet.ragged(Row(line, cells), width)
         if not cells[column]:
             return self.sheet.fault(line, f"{name} is empty. Put a {wanted} there.")
         return self.sheet.fault(
@@ -51,44 +51,64 @@ class Table:
         )
 
 
+class _Body(NamedTuple):
+    values: NDArray[Any]
+    texts: dict[int, NDArray[np.object_]]
+    doubtful: list[int]
+    """The rows that need a closer look."""
+
+
 def read_table(sheet: Sheet) -> Table:
     """Everything under the header, less empty rows, notes, repeated headers and a row of totals."""
     header, sample = _head(sheet)
-    width = Counter(len(row.cells) for row in sample).most_common(1)[0][0]
-    if len(header) == width - 1 and len(sample[0].cells) == width:
-        names = ["", *header] if not counts_up(header) or _indexed(sample) else [*header, ""]
-    elif header and len(header) < width:
-        raise _ragged(sheet, next(row for row in sample if len(row.cells) == width), len(header))
-    else:
-        names = header or [""] * width
+    names = _names(sheet, header, sample)
     width = len(names)
-    lines = np.array([k for k in range(sample[0].line, len(sheet.lines)) if sheet.lines[k]])
+    lines = [k for k in range(sample[0].line, len(sheet.lines)) if sheet.lines[k]]
     check_size(sheet.path, (len(lines), width), 1)
-    worded = {
-        k for row in sample for k, cell in enumerate(row.cells[:width]) if number(cell) is None
-    }
-    margin = min(next(k for k, cell in enumerate(row.cells) if cell) for row in sample)
-    as_text = {
-        k for k in (margin, margin + 1, width - 1, *sorted(worded)[:_HEAD_ROWS]) if k < width
-    }
-    values, texts, doubtful = _body(sheet, lines, width, sorted(as_text), sample)
+    as_text = _may_hold_labels(sample, width)
+    quick = _body_of_bytes(sheet, lines, width, as_text)
+    values, texts, doubtful = quick or _body(sheet, lines, width, as_text)
 
     kept = np.ones(len(lines), np.bool_)
-    for k in np.flatnonzero(doubtful):
+    for k in doubtful:
         row = next(sheet.rows(lines[k], lines[k] + 1), None)
         if row is None or row.cells == header or _is_note(row, texts):
             kept[k] = False
-        elif len(row.cells) > width or len(row.cells) < width - 1:
-            raise _ragged(sheet, row, width)
+        elif not len(sample[0].cells) // 2 < len(row.cells) <= width:
+            raise sheet.ragged(row, width)
         else:
             cells = row.cells + [""] * (width - len(row.cells))
             values[k] = [np.nan if (value := number(cell)) is None else value for cell in cells]
             for column, text in texts.items():
                 text[k] = cells[column]
-    if not kept.all():
-        lines, values, texts = lines[kept], values[kept], {k: t[kept] for k, t in texts.items()}
-    end = -1 if _ends_in_totals(values, texts) else None
-    return Table(sheet, names, lines[:end], values[:end], {k: t[:end] for k, t in texts.items()})
+    if not kept.any():
+        raise sheet.fault(
+            lines[0], "there are only notes from here on. Add a row for each pattern."
+        )
+    kept[-1] &= not _ends_in_totals(values, texts)
+    rows = slice(None) if kept.all() else kept
+    return Table(
+        sheet, names, np.array(lines)[rows], values[rows], {k: t[rows] for k, t in texts.items()}
+    )
+
+
+def _names(sheet: Sheet, header: list[str], sample: list[Row]) -> list[str]:
+    """A name or an empty string for each column."""
+    width = Counter(len(row.cells) for row in sample).most_common(1)[0][0]
+    if len(header) == width - 1:  # R leaves out the name of its column of row names
+        return ["", *header] if not counts_up(header) or _indexed(sample) else [*header, ""]
+    if header and len(header) < width:
+        raise sheet.ragged(next(row for row in sample if len(row.cells) == width), len(header))
+    return header or [""] * width
+
+
+def _may_hold_labels(sample: list[Row], width: int) -> list[int]:
+    """The end columns, the one after a row number, and those with words in them."""
+    first = min(next(k for k, cell in enumerate(row.cells) if cell) for row in sample)
+    worded = {k for row in sample for k, cell in enumerate(row.cells) if number(cell) is None}
+    return sorted(
+        {k for k in (first, first + 1, width - 1, *sorted(worded)[:_HEAD_ROWS]) if k < width}
+    )
 
 
 def _indexed(sample: list[Row]) -> bool:
@@ -107,8 +127,10 @@ def _head(sheet: Sheet) -> tuple[list[str], list[Row]]:
         # pandas names columns 0, 1, 2. So few numbers in a row could also be measurements.
         numbered = not header and len(numerals) > 3 and counts_up(numerals)
         numbered &= len(numerals) > 8 or numerals[0:1] == ["0"]
-        if numbered or (len(filled) >= max(2, usual) and numbers[k] < min(usual, len(filled)) / 2):
-            header = row.cells
+        if numbered or (
+            len(filled) >= max(2, usual - 1) and numbers[k] < min(usual, len(filled)) / 2
+        ):
+            header = max(header, row.cells, key=lambda cells: len(set(cells)))  # not the units
         elif numbers[k] >= max(1, min(usual / 2, 4)) or (header and numbers[k]):
             return header, [r for r, count in zip(rows[k:], numbers[k:], strict=True) if count]
     raise InputError(
@@ -117,59 +139,83 @@ def _head(sheet: Sheet) -> tuple[list[str], list[Row]]:
     )
 
 
-def _body(
-    sheet: Sheet, lines: NDArray[np.intp], width: int, as_text: list[int], sample: list[Row]
-) -> tuple[NDArray[np.floating[Any]], dict[int, NDArray[np.object_]], NDArray[np.bool_]]:
-    """The numbers, the text columns, and the rows that need a closer look."""
+def _body_of_bytes(sheet: Sheet, lines: list[int], width: int, as_text: list[int]) -> _Body | None:
+    """The commonest table: flawless whole numbers to 255, which NumPy reads twice as fast."""
+    texts: dict[int, list[str]] = {k: [] for k in as_text}
+
+    def noted(column: int, cell: str) -> int:
+        texts[column].append(cell.strip())
+        return int(cell)
+
+    try:
+        values = np.loadtxt(
+            (sheet.lines[k] for k in lines),
+            np.uint8,
+            comments=None,
+            delimiter=sheet.separator,
+            converters={k: partial(noted, k) for k in as_text},
+            ndmin=2,
+        )
+    except ValueError:
+        return None
+    if values.shape != (len(lines), width):
+        return None
+    return _Body(values, {k: np.array(cells, object) for k, cells in texts.items()}, [])
+
+
+def _body(sheet: Sheet, lines: list[int], width: int, as_text: list[int]) -> _Body:
+    values = np.empty((len(lines), width), np.float32 if width >= _WIDE else np.float64)
+    body = _Body(values, {k: np.empty(len(lines), object) for k in as_text}, [])
+    step = max(1, _BLOCK_CELLS // width)
+    for start in range(0, len(lines), step):
+        block = _block(sheet, lines[start : start + step], width, as_text)
+        values[start : start + step] = block.values
+        for k in as_text:
+            body.texts[k][start : start + step] = block.texts[k]
+        body.doubtful.extend(start + k for k in block.doubtful)
+    return body
+
+
+def _block(sheet: Sheet, lines: list[int], width: int, as_text: list[int]) -> _Body:
     import polars as pl
 
+    separator, rows = sheet.separator.encode(), [sheet.lines[k] for k in lines]
+    doubtful = np.zeros(len(rows), np.bool_)
+    for k, row in enumerate(rows):
+        if b'"' in row and row.count(b'"') % 2:
+            rows[k] = separator  # Polars would read on into the next row
+        elif b'"' not in row:
+            doubtful[k] = row.rstrip(separator + b" ").count(separator) >= width
     real = pl.Float32 if width >= _WIDE else pl.Float64
-    # One column more than there should be catches rows that are too long.
-    schema = {str(k): pl.String if k in (*as_text, width) else real for k in range(width + 1)}
-    values = np.empty((len(lines), width), np.float32 if width >= _WIDE else np.float64)
-    texts = {k: np.empty(len(lines), object) for k in as_text}
-    doubtful = np.zeros(len(lines), np.bool_)
-    numeric = np.ones(width, np.bool_)
-    numeric[as_text] = False
-    ends = {str(k): pl.col(str(k)).fill_null("").str.strip_chars() for k in (*as_text, width)}
-    step = max(1, _BLOCK_BYTES // max(len(sheet.lines[sample[0].line]), 2 * width))
-    for start in range(0, len(lines), step):
-        block = slice(start, start + step)
-        chosen = [sheet.lines[k] for k in lines[block].tolist()]
-        if odd := [k for k, line in enumerate(chosen) if b'"' in line and line.count(b'"') % 2]:
-            raise sheet.fault(
-                lines[block][odd[0]],
-                "a quotation mark is not closed on its line. Close or remove it.",
-            )
-        separator = sheet.separator.encode()
-        text = b"\n".join([separator.join(name.encode() for name in schema), *chosen, b""])
-        if separator != b" " and separator + b" " in chosen[0]:
-            text = text.replace(separator + b" ", separator)
-        try:
-            frame = pl.read_csv(
-                io.BytesIO(text),
-                separator=sheet.separator,
-                schema=schema,
-                decimal_comma=separator != b"," and b"," in text,
-                ignore_errors=True,
-                truncate_ragged_lines=True,
-            ).with_columns(**ends)
-        except pl.exceptions.PolarsError as error:
-            raise InputError(
-                f"{sheet.path} has a quotation mark in the middle of a cell. Save it again from a "
-                "spreadsheet, as CSV."
-            ) from error
-        for k in as_text:
-            texts[k][block] = frame[str(k)].to_numpy()
-        numbers = frame.drop(str(width)).with_columns(
-            pl.col(str(k)).str.replace(",", ".", literal=True).cast(real, strict=False)
-            for k in as_text
+    # One column more than there should be shows up rows that are too long.
+    worded = [str(k) for k in (*as_text, width)]
+    schema = {str(k): real for k in range(width + 1)} | dict.fromkeys(worded, pl.String)
+    text = b"\n".join([sheet.separator.join(schema).encode(), *rows, b""])
+    try:
+        frame = pl.read_csv(
+            text,
+            separator=sheet.separator,
+            schema=schema,
+            decimal_comma=separator != b"," and b"," in text,
+            ignore_errors=True,
+            truncate_ragged_lines=True,
         )
-        values[block] = numbers.to_numpy()
-        unread = ~np.isfinite(values[block])
-        doubtful[block] = (unread & numeric).any(axis=1) | unread.all(axis=1)
-        doubtful[block] |= (frame[str(width)] != "").to_numpy()
-    return values, texts, doubtful
+    except pl.exceptions.PolarsError as error:
+        raise InputError(
+            f"{sheet.path} has a quotation mark in the middle of a cell. Save it again from a "
+            "spreadsheet, as CSV."
+        ) from error
+    *columns, beyond = (frame[name].fill_null("").str.strip_chars() for name in worded)
+    numbers = (column.str.replace(",", ".").cast(real, strict=False) for column in columns)
+    values = frame.with_columns(numbers)[:, :width].to_numpy()
+    read = np.isfinite(values)
+    doubtful |= ~read.any(axis=1) | (beyond != "").to_numpy()
+    read[:, as_text] = True
+    doubtful |= ~read.all(axis=1)
+    for column in columns:  # a quotation mark after a space
+        doubtful |= column.str.starts_with('"').to_numpy()
+    texts = {k: column.to_numpy() for k, column in zip(as_text, columns, strict=True)}
+    return _Body(values, texts, np.flatnonzero(doubtful).tolist())
 
 
 def _is_note(row: Row, texts: dict[int, NDArray[np.object_]]) -> bool:
@@ -184,9 +230,7 @@ def _is_note(row: Row, texts: dict[int, NDArray[np.object_]]) -> bool:
     )
 
 
-def _ends_in_totals(
-    values: NDArray[np.floating[Any]], texts: dict[int, NDArray[np.object_]]
-) -> bool:
+def _ends_in_totals(values: NDArray[Any], texts: dict[int, NDArray[np.object_]]) -> bool:
     if len(values) < 3 or not any(
         text[-1].lower().startswith(("total", "sum")) for text in texts.values()
     ):
@@ -196,12 +240,4 @@ def _ends_in_totals(
         np.allclose(
             np.nansum(values[:-1], axis=0, dtype=float)[summed], values[-1, summed], rtol=1e-3
         )
-    )
-
-
-def _ragged(sheet: Sheet, row: Row, width: int) -> InputError:
-    return sheet.fault(
-        row.line,
-        f"this row has {len(row.cells):,} cells where {width:,} are expected. Fill in what is "
-        "missing, or remove what is extra.",
     )
