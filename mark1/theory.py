@@ -27,7 +27,7 @@ _MOST_POISSON_WIRES = 300
 
 
 class Areas(NamedTuple):
-    """The shares of the retina lit by both stimuli, by the first alone, the second alone, neither."""
+    """The shares of the retina lit by both stimuli, by one or the other alone, and by neither."""
 
     both: float
     first: float

@@ -1,0 +1,111 @@
+"""Rosenblatt's Pa and Pc, beside what wired machines measure."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from mark1 import theory
+from mark1.chance import Stream, uniforms
+from mark1.limits import CELLS, FULL_LIGHT, SIDE
+from mark1.machine import Machine
+from mark1.parts.association import fired
+from mark1.settings import DIRECT, WIRINGS, Settings
+from mark1.sim.lab.intervals import Estimate, estimate
+from mark1.theory import Areas
+
+WIRINGS_MEASURED = 40
+PAIRS = 256
+"""Of stimuli, fresh for each wiring."""
+NO_LIMITS = {"sockets": 0, "max_a_units": 0, "max_r_units": 0, "single_feed": False}
+
+
+class Prediction(NamedTuple):
+    """One size and overlap of stimuli. What has no formula, or was not asked, is None."""
+
+    lit: float
+    overlap: float | None
+    pa: float | None
+    pc: float | None
+    measured_pa: Estimate
+    measured_pc: Estimate | None
+
+    def summary(self) -> dict[str, Any]:
+        """`pa` and `pc` are exact where there is a formula, and otherwise the measurements."""
+        row: dict[str, Any] = {"lit": self.lit, "overlap": self.overlap}
+        row["exact"] = exact = self.pa is not None
+        for name, formula, found in (
+            ("pa", self.pa, self.measured_pa),
+            ("pc", self.pc, self.measured_pc),
+        ):
+            row[name] = formula if exact else found and float(found.mean)
+            for suffix, part in (("", "mean"), ("_low", "low"), ("_high", "high")):
+                row[f"measured_{name}{suffix}"] = found and float(getattr(found, part))
+        return row
+
+
+def predict(
+    settings: Settings, lit: float, overlap: float | None = None, solid: bool = False
+) -> Prediction:
+    """The lit cells are scattered, or with `solid` form one band. No formula minds which."""
+    return predict_each(settings, [(lit, overlap)], solid)[0]
+
+
+def predict_curves(
+    settings: Settings, lit: float, solid: bool = False
+) -> tuple[list[Prediction], list[Prediction]]:
+    """Pa as more of the retina is lit, and Pc as stimuli of one size overlap more."""
+    sizes = [(k / 20, None) for k in range(21)]
+    overlaps = [(lit, float(c)) for c in np.linspace(theory.least_overlap(lit), 1, 21).round(12)]
+    found = predict_each(settings, [*sizes, *overlaps], solid)
+    return found[: len(sizes)], found[len(sizes) :]
+
+
+def predict_each(
+    settings: Settings, stimuli: Sequence[tuple[float, float | None]], solid: bool = False
+) -> list[Prediction]:
+    """For each (lit, overlap), on the same wirings."""
+    areas = [Areas.of(lit, 1 if overlap is None else overlap) for lit, overlap in stimuli]
+    shares = np.array(
+        [
+            [_fired(machine, ranks, one) for one in areas]
+            for machine, ranks in _trials(settings, solid)
+        ]
+    )
+    exact, found = not theory.why_no_formula(settings), []
+    for (lit, overlap), (first, both) in zip(stimuli, shares.transpose(1, 2, 0), strict=True):
+        pa, pc, measured_pc = theory.pa(settings, lit) if exact else None, None, None
+        if overlap is not None and exact:
+            pc = theory.pc(settings, lit, overlap)
+        if overlap is not None and first.any():
+            ratio = both.mean() / first.mean()  # whose error, to first order, is that of these:
+            measured_pc = estimate(ratio + (both - ratio * first) / first.mean(), most=1)
+        found.append(Prediction(lit, overlap, pa, pc, estimate(first, most=1), measured_pc))
+    return found
+
+
+def _trials(settings: Settings, solid: bool) -> Iterator[tuple[Machine, NDArray[np.intp]]]:
+    """Wired machines, each with the order in which its stimuli light the cells."""
+    s = settings.but(**NO_LIMITS)
+    if s.wiring in WIRINGS:  # the chances are those of one unit, however many there are
+        s = s.but(a_units=DIRECT["a_units"] if s.wiring == "direct" else 512)
+    board = None
+    for trial in range(WIRINGS_MEASURED):
+        machine = Machine("01", s, board, seed=(s.seed * WIRINGS_MEASURED + trial) % 2**63)
+        if s.wiring not in WIRINGS:
+            s, board = machine.settings, machine.hardware.plugboard
+        draws = uniforms(PAIRS * CELLS, s.seed, Stream.PATTERNS, trial).reshape(PAIRS, CELLS)
+        if solid:
+            rows, columns = np.divmod(np.arange(CELLS), SIDE)
+            angles = 2 * np.pi * draws[:, :1]
+            draws = rows * np.cos(angles) + columns * np.sin(angles)
+        yield machine, draws.argsort(axis=1).argsort(axis=1)
+
+
+def _fired(machine: Machine, ranks: NDArray[np.intp], areas: Areas) -> tuple[float, float]:
+    """The shares of the A-units that fire for the first stimulus of a pair, and for both."""
+    shared, own, _, _ = areas.cells
+    lit = np.vstack([ranks < own + shared, (ranks >= own) & (ranks < 2 * own + shared)])
+    first, second = np.split(fired(machine.hardware, lit * np.uint8(FULL_LIGHT)), 2)
+    return np.count_nonzero(first) / first.size, np.count_nonzero(first & second) / first.size

@@ -1,0 +1,65 @@
+"""What the laboratory's four commands share."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+from typer import Option
+
+import mark1
+from mark1.settings import Settings
+from mark1.ui.cli.output import progress_bar
+
+if TYPE_CHECKING:
+    from mark1.files.atomic import StrPath
+    from mark1.machine import Machine
+    from mark1.sim.lab.intervals import Estimate
+
+Out = Annotated[
+    Path | None, Option(metavar="DIR", help="Write a figure here, and the tables behind it.")
+]
+Jobs = Annotated[int | None, Option(metavar="N", help="Workers; all the cores if left out.")]
+Saved = Annotated[
+    Path | None, Option("--machine", metavar="MACHINE", help="A saved machine, not a new one.")
+]
+
+
+def saved_or_new(path: Path | None, changes: dict[str, Any]) -> tuple[Machine | None, Settings]:
+    """A saved machine, adjusted, with its settings; or only the settings for a new one."""
+    if path is None:
+        return None, Settings.of(**changes)
+    machine = mark1.load(path)
+    machine.adjust(**changes)
+    return machine, machine.settings
+
+
+def prepare(out: Path | None, stem: str, tables: list[str], inputs: list[StrPath | None]) -> None:
+    """Make the folder and refuse, before any work, a file in it that is one of the inputs."""
+    from mark1.files.atomic import check_outputs
+    from mark1.sim.lab.ledger import make_folder
+
+    if out:
+        names = [*tables, f"{stem}.png", f"{stem}.pdf"]
+        check_outputs([make_folder(out) / name for name in names], inputs)
+
+
+def name_and_values(texts: Iterable[str]) -> list[tuple[str, list[str]]]:
+    """From `NAME=A,B,C`. A name alone has no values."""
+    pairs = (text.partition("=") for text in texts)
+    return [(name, [v for v in values.split(",") if v.strip()]) for name, _, values in pairs]
+
+
+def interval(found: Estimate, at: int, spec: str) -> str:
+    """A mean and, unless it is of one trial, its 95% interval."""
+    mean, _, low, high = (part[at] for part in found)
+    return f"{mean:{spec}}" + (f" ({low:{spec}} to {high:{spec}})" if low <= high else "")
+
+
+@contextmanager
+def counting(title: str, things: str) -> Iterator[Callable[[int, int], None]]:
+    """A progress bar for a `watch` that is told the number done and the total."""
+    with progress_bar(title, 1) as show:
+        yield lambda done, total: show(done / total, f"{done:,} of {total:,} {things}")
