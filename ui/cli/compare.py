@@ -1,0 +1,138 @@
+"""`mark1 compare`"""
+
+from __future__ import annotations
+
+import math
+from itertools import groupby
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+from typer import Option
+
+from mark1.errors import InputError
+from mark1.ui.cli import options as o
+from mark1.ui.cli.output import print_json, print_table, progress_bar, say
+
+if TYPE_CHECKING:
+    from mark1.sim.comparison import Result
+
+commands = typer.Typer()
+
+_PLOT_KINDS = ("png", "pdf", "svg")
+_METHODS_HELP = (
+    "Run only these: neighbours, minimum-distance, widrow-hoff, widrow-hoff-online, perceptron, "
+    "linear-machine, one-vs-rest, one-vs-one."
+)
+
+
+@commands.command()
+def compare(
+    patterns: o.PatternsArgument,
+    test: o.Test = None,
+    holdout: o.Holdout = None,
+    classes: o.Classes = None,
+    methods: Annotated[str | None, Option(metavar="A,B", help=_METHODS_HELP)] = None,
+    inputs: Annotated[
+        str | None, Option(metavar="A,B", help="Run only on these: features, retina, a-units.")
+    ] = None,
+    k: Annotated[int, Option("--k", metavar="N", help="How many neighbours vote.")] = 3,
+    reject: Annotated[
+        float, Option(metavar="DISTANCE", help="A neighbour votes only if it is closer than this.")
+    ] = math.inf,
+    rho: Annotated[
+        float | None, Option(metavar="SIZE", help="The size of the online methods' corrections.")
+    ] = None,
+    plot: Annotated[
+        Path | None, Option(metavar="FILE", help="Draw the results, as .png, .pdf or .svg.")
+    ] = None,
+    preset: o.Preset = None,
+    config: o.Config = None,
+    seed: o.Seed = None,
+    sets: o.Sets = None,
+    encoding: o.Encoding = "utf-8",
+    label_column: o.LabelColumn = None,
+    as_json: o.Json = False,
+) -> None:
+    """Run the textbook classifiers beside the machine.
+
+    PATTERNS may also be a table of measurements with a label column, such as the iris data.
+    """
+    from mark1.files.atomic import check_outputs
+    from mark1.sim import comparison
+
+    settings = o.settings_from(preset, config, seed, sets)
+    if plot and plot.suffix[1:] not in _PLOT_KINDS:
+        raise InputError(f"--plot {plot} does not say what to draw. End it in .png, .pdf or .svg.")
+    check_outputs([plot], [patterns, test, config, settings.wiring])
+    reader = o.Reader(settings, classes, encoding, label_column, features=True)
+    training, tested = reader.training_and_test(patterns, test, holdout)
+
+    with progress_bar("Comparing", 1) as show:
+        options: dict[str, Any] = {"methods": methods, "inputs": inputs}
+        options |= {"k": k, "reject": reject, "rho": rho}
+        options["watch"] = lambda done, runs, name: show(done / runs, name)
+        if training.framing and training.framing.of_bars:
+            rows, labels = _table(patterns, reader, training.classes)
+            table = None if test is None else _table(test, reader, training.classes)
+            results = comparison.compare_rows(
+                rows, labels, table, settings, holdout=holdout, **options
+            )
+        else:
+            results = comparison.compare(training, tested, settings, **options)
+
+    if as_json:
+        print_json([result.summary() for result in results])
+    else:
+        _print(results)
+    if tested is None:
+        say(
+            "These are the training patterns alone. To test on others, add --holdout 0.3 or --test."
+        )
+    if plot:
+        from mark1.ui.plots.comparison import plot_comparison
+        from mark1.ui.plots.style import save_figure
+
+        figure = plot_comparison(results, Path(patterns).name)
+        save_figure(figure, plot.with_suffix(""), (plot.suffix[1:],))
+        say(f"Saved {plot}")
+
+
+def _table(source: str, reader: o.Reader, classes: tuple[str, ...]) -> tuple[Any, list[str]]:
+    """A table's own numbers and labels, for the classes that the command keeps."""
+    from mark1.readers import read_rows
+
+    rows, labels = read_rows(source, encoding=reader.encoding, label_column=reader.label_column)
+    kept = [i for i, label in enumerate(labels) if reader.classes is None or label in classes]
+    return rows[kept], [labels[i] for i in kept]
+
+
+def _print(results: list[Result]) -> None:
+    """Under a heading for each kind of input, within 80 columns."""
+    from mark1.sim.comparison import INPUTS
+
+    rows: list[tuple[str, ...]] = []
+    for kind, group in groupby(results[:-1], lambda result: result.inputs):
+        rows += [(f"ON THE {INPUTS[kind].upper()}",), *map(_cells, group), ()]
+    header = ("Method", "Train", "Test", "Rejected", "Corrections", "Passes", "Time/s")
+    print_table(header, [*rows, _cells(results[-1])])
+    if any(result.stopped == "pass limit" for result in results):
+        print("* stopped at the limit of passes")
+
+
+def _cells(result: Result) -> tuple[str, ...]:
+    passes = f"{'*' * (result.stopped == 'pass limit')}{result.passes:,}"
+    return (
+        result.title,
+        _tenths(result.train_accuracy),
+        _tenths(result.test_accuracy),
+        f"{result.rejections:,}",
+        "–" if result.corrections is None else f"{result.corrections:,}",
+        "diverged" if result.stopped == "diverged" else passes,
+        f"{result.train_seconds + result.test_seconds:.3f}",
+    )
+
+
+def _tenths(share: float | None) -> str:
+    """One decimal place, so that a column lines up; only a perfect score is 100%."""
+    return "–" if share is None else f"{share if share == 1 else min(share, 0.999):.1%}"

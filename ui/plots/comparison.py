@@ -1,0 +1,61 @@
+"""The figure of `mark1 compare`: a row for each method, a panel for each measure."""
+
+from collections.abc import Callable, Sequence
+
+from matplotlib import ticker
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from mark1.sim.comparison import INPUTS, Result
+from mark1.ui.plots.style import GREY, new_figure, paper, series
+
+
+@paper()
+def plot_comparison(results: Sequence[Result], title: str = "") -> Figure:
+    """Accuracy, rejections, corrections and time, with a marker for each kind of input."""
+    titles = list(dict.fromkeys(result.title for result in results))
+    figure, panels = new_figure(
+        1, 4, (9.5, 1.5 + 0.34 * len(titles)), sharey=True, width_ratios=(2, 1, 1.2, 1.2)
+    )
+    accuracy, rejections, corrections, seconds = panels
+    tested = results[0].test_accuracy is not None
+
+    def draw(axes: Axes, name: str, measure: Callable[[Result], float | None]) -> None:
+        kinds = [kind for kind in INPUTS if any(result.inputs == kind for result in results)]
+        for place, kind in enumerate(kinds):
+            shown = [r for r in results if r.inputs == kind and measure(r) is not None]
+            heights = [titles.index(r.title) + 0.2 * (place - (len(kinds) - 1) / 2) for r in shown]
+            style = series(("retina", "a-units", "features").index(kind))
+            values = [measure(result) or 0 for result in shown]
+            axes.plot(values, heights, ls="", ms=5, label=f"on the {INPUTS[kind]}", **style)
+        axes.axhline(len(titles) - 1.5, color=GREY, linewidth=0.6)  # the machine comes last
+        axes.set_title(name)
+        axes.grid(True, axis="both")
+        axes.tick_params(axis="y", length=0)
+
+    name = "Test accuracy" if tested else "Training accuracy"
+    draw(accuracy, name, lambda r: r.test_accuracy if tested else r.train_accuracy)
+    draw(rejections, "No answer", lambda r: r.rejections)
+    draw(corrections, "Corrections", lambda r: r.corrections or None)
+    draw(seconds, "Seconds", lambda r: r.train_seconds + r.test_seconds)
+
+    accuracy.set_yticks(range(len(titles)), titles)
+    accuracy.set_ylim(len(titles) - 0.5, -0.5)
+    accuracy.set_xlim(min(accuracy.get_xlim()[0], 0.9), 1.012)
+    accuracy.xaxis.set_major_locator(ticker.MaxNLocator(6, steps=(1, 2, 5, 10)))
+    accuracy.xaxis.set_major_formatter(ticker.PercentFormatter(1, 0))
+    most = max(4, *(result.rejections for result in results))
+    rejections.set_xlim(-0.06 * most, 1.1 * most)
+    rejections.xaxis.set_major_locator(ticker.MaxNLocator(3, integer=True))
+    rejections.xaxis.set_major_formatter("{x:,.0f}")
+    for axes in (corrections, seconds):
+        if axes.dataLim.x1 > 0:
+            axes.set_xscale("log")
+            axes.set_xlim(axes.dataLim.x0 / 3.2, axes.dataLim.x1 * 3.2)
+            axes.xaxis.set_major_locator(ticker.LogLocator(numticks=4))
+            axes.xaxis.set_major_formatter("{x:,.12g}")
+            axes.xaxis.set_minor_locator(ticker.NullLocator())
+    figure.legend(*accuracy.get_legend_handles_labels(), loc="outside lower center", ncols=3)
+    if title:
+        figure.suptitle(title, x=0.005, ha="left")
+    return figure
