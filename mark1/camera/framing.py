@@ -28,7 +28,7 @@ if TYPE_CHECKING:
 Array = NDArray[Any]
 
 _BLOCK_PIXELS = 1 << 19
-_SAMPLE_PIXELS = 1 << 23
+_SAMPLE_PIXELS = 1 << 22
 _LEAST_GROUND = 0.25  # of a picture; what runs round the edge and covers less is a frame
 _BYTE = np.dtype(np.uint8)
 
@@ -55,6 +55,16 @@ class Framing:
     def __post_init__(self) -> None:
         for name in ("shape", "ground", "ink", "crop", "names"):  # JSON brings lists
             object.__setattr__(self, name, tuple(getattr(self, name)))
+        levels, size = self.shape[0] if self.of_bars else 1, max(SIDE, *self.shape)
+        if not (
+            len(self.ground) == len(self.ink) == levels
+            and len(self.crop) == 3
+            and all(isinstance(n, int) and abs(n) <= size for n in (*self.crop, self.pen))
+            and min(*self.shape, self.crop[2], self.pen) > 0
+        ):
+            raise InputError(
+                "The camera's framing does not fit its patterns. Train the machine again."
+            )
 
     @classmethod
     def fit(cls, arrays: ArrayLike, settings: Settings | None = None) -> Framing:
@@ -231,14 +241,19 @@ def _levels(pictures: Array) -> tuple[float, float]:
     # Quantiles, so that one wild value does not leave every other card dark.
     low = float(np.quantile(lows[marked], 0.25, method="lower"))
     high = float(np.quantile(highs[marked], 0.75, method="higher"))
-    edge, slack = rim(_sample(pictures)), (high - low) / 10
+    edge = rim(_sample(pictures))
     pale_share, usual = np.mean(edge > (low + high) / 2), float(np.median(edge))
     if pale_share > 0.7 and np.mean(_sample(pictures) > (low + high) / 2) > _LEAST_GROUND:
-        return min(usual, high), low
-    ground = max(usual, low) if pale_share < 0.1 else low
-    if 0 <= ground < slack and FULL_LIGHT - slack < high <= FULL_LIGHT:
-        return 0.0, float(FULL_LIGHT)
-    return ground, high
+        return _nominal(low, min(usual, high))[::-1]
+    return _nominal(max(usual, low) if pale_share < 0.1 else low, high)
+
+
+def _nominal(low: float, high: float) -> tuple[float, float]:
+    """A range that is nearly 0 to 1 or 0 to 255 is taken to be just that."""
+    for full in (1.0, float(FULL_LIGHT)):
+        if 0 <= low < 0.1 * full and 0.9 * full < high <= full:
+            return 0.0, full
+    return low, high
 
 
 def _crop(lit: NDArray[np.bool_], whole: tuple[int, int, int]) -> tuple[int, int, int]:

@@ -12,8 +12,8 @@ from mark1.patterns import Cards
 Light = NDArray[np.float32]
 """One picture or a stack, of any size, on a scale where 0 is the ground and 1 is the mark."""
 
-STROKE_CELLS = 2.2
-"""The width to which thin strokes are brought: that of a typical MNIST digit."""
+STROKE_CELLS = 2.5
+"""The width to which thin strokes are brought: nearly that of the mean MNIST digit."""
 
 
 def focus(light: Light, top: float, left: float, side: float) -> Cards:

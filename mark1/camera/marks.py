@@ -15,6 +15,8 @@ FAINTEST = 0.03
 LIT = 0.4
 """The share of the ink's contrast at which a pixel belongs to the mark."""
 
+THUMBNAIL_PIXELS = 100
+
 _NEIGHBOURS = np.ones((3, 3))
 
 
@@ -27,13 +29,13 @@ class Mark(NamedTuple):
 
     @property
     def extent(self) -> int:
-        return max(self.light[self.box].shape)
+        return int(max(self.light[self.box].shape))
 
 
 def ground_colour(pixels: Light) -> Light:
     """The colour that runs round the edge of a picture of shape (channels, rows, columns).
 
-    Where a bold mark takes much of the edge, the colour that covers more of the picture decides.
+    Where a bold mark takes much of the edge, and a corner, the area of each colour decides.
     """
     edge = rim(inset(pixels))
     step = 1 + int(np.sqrt(pixels[0].size) // 100)
@@ -42,17 +44,26 @@ def ground_colour(pixels: Light) -> Light:
     apart = abs(whole - ground).max(axis=0)
     half = apart.max() / 2
     unlike = abs(edge - ground).max(axis=0) > half
-    if unlike.any() and unlike.mean() + np.mean(apart > half) > 1:
+    corners = pixels[:, [0, 0, -1, -1], [0, -1, 0, -1]]
+    cornered = (abs(corners - ground).max(axis=0) <= half).all()
+    if unlike.any() and not cornered and unlike.mean() + np.mean(apart > half) > 1:
         ground = np.median(edge[:, unlike], axis=1, keepdims=True)
     return np.asarray(ground[:, :, None], np.float32)
 
 
-def is_cropped_close(lit: NDArray[np.bool_]) -> bool:
-    """Whether what seems the ground is the mark, cut out with no margin, and the rest its bays."""
+def is_cropped_close(lit: NDArray[np.bool_], pale: bool) -> bool:
+    """Whether what seems the ground is the mark, cut out with no margin, and the rest its bays.
+
+    One bay, as in E or U, could be a mark by the edge, unless it is large and as pale as paper.
+    """
     if rim(lit).mean() < 0.1 or ndimage.label(~lit, _NEIGHBOURS)[1] != 1:
         return False
-    bays = np.count_nonzero(np.unique(rim(ndimage.label(lit)[0])))
-    return bool(bays >= 2 and not any(lit[k].all() or lit[:, k].all() for k in (0, -1)))
+    edge = rim(ndimage.label(lit)[0]).astype(int)
+    bays = np.count_nonzero(np.bincount(edge)[1:] > len(edge) / 20)
+    is_paper = pale and lit.mean() > 0.25 and max(lit.shape) > THUMBNAIL_PIXELS
+    return bool(
+        (bays >= 2 or is_paper) and not any(lit[k].all() or lit[:, k].all() for k in (0, -1))
+    )
 
 
 def drawn_mark(contrast: Light) -> Mark | None:
@@ -61,6 +72,11 @@ def drawn_mark(contrast: Light) -> Mark | None:
     sides = contrast[0], contrast[-1], contrast[:, 0], contrast[:, -1]
     if rim(within).max() < half / 4 and any(side.min() > half / 4 for side in sides):
         contrast = np.pad(within, (len(contrast) - len(within)) // 2)  # a line along the edge
+    if max(contrast.shape) <= THUMBNAIL_PIXELS and half > FAINTEST:
+        # It may show a shaded thing, which is not to be cut down to its highlights.
+        shades = np.sort(contrast[contrast > half / 5])
+        if len(shades) > 3 * np.count_nonzero(shades > half):
+            contrast = np.minimum(contrast, 1.5 * shades[len(shades) // 2])
     return _mark(contrast, FAINTEST / 2, photographed=False)
 
 
@@ -119,10 +135,10 @@ def _depth(grey: Light) -> Light:
     inside = slice(window // 2, -(window // 2))
     paper = ndimage.grey_closing(padded, (window, window), mode="nearest")[inside, inside]
     depth = paper - grey
-    # A solid figure is wider than the window. Unlike a shadow, it is deep.
+    # A solid figure is wider than the window. A shallow hollow is only uneven light.
     coarse = _resized(paper, (48, 48), Image.Resampling.BOX)
     filled = _filled(coarse)
-    if (filled - coarse).max() > 0.4 * depth.max():
+    if (filled - coarse).max() > 0.2 * depth.max():
         filled = _resized(ndimage.minimum_filter(filled, 3), grey.shape, Image.Resampling.BILINEAR)
         depth = np.maximum(paper, filled) - grey
     return np.asarray(depth - np.quantile(depth[::4, ::4], 0.3), np.float32)

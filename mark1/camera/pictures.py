@@ -11,6 +11,7 @@ from mark1.camera.lens import STROKE_CELLS, Light, focus, inset, rim, stroke_wid
 from mark1.camera.marks import (
     FAINTEST,
     LIT,
+    THUMBNAIL_PIXELS,
     Mark,
     drawn_mark,
     ground_colour,
@@ -22,7 +23,6 @@ from mark1.patterns import Cards
 
 _MARK_CELLS = SIDE - 2
 _WORKING_PIXELS = 1100  # along the longer side
-_SMALL_PIXELS = 100
 
 
 def photograph(image: Image.Image, keep_place: bool = False) -> Cards:
@@ -89,7 +89,9 @@ def _find(image: Image.Image, only_opacity: bool, closer: bool) -> Mark | None:
     pixels = _pixels(image.reduce(shrink) if shrink > 1 else image)
     contrast = _contrast(pixels, only_opacity)
     if only_opacity or min(contrast.shape) < SIDE or _is_even(contrast):
-        if not only_opacity and is_cropped_close(inset(contrast) > contrast.max() / 2):
+        row, column = np.unravel_index(contrast.argmax(), contrast.shape)
+        pale = bool(pixels[:, row, column].min() > 0.8)
+        if not only_opacity and is_cropped_close(inset(contrast) > contrast.max() / 2, pale):
             contrast = contrast.max() - contrast
         mark = drawn_mark(contrast)
     else:
@@ -106,7 +108,7 @@ def _find(image: Image.Image, only_opacity: bool, closer: bool) -> Mark | None:
 def _is_even(contrast: Light) -> bool:
     """Whether the ground is one colour all round, as in a drawing. A small one may be rough."""
     peak = float(contrast.max())
-    slack = peak / 8 if max(contrast.shape) <= _SMALL_PIXELS else 0.5 / FULL_LIGHT
+    slack = peak / 8 if max(contrast.shape) <= THUMBNAIL_PIXELS else 0.5 / FULL_LIGHT
     return any(
         np.count_nonzero(part <= slack) >= share * np.count_nonzero(part <= max(slack, peak / 2))
         for part, share in ((rim(inset(contrast)), 0.7), (contrast, 0.9))

@@ -15,7 +15,7 @@ from mark1.errors import InputError
 from mark1.limits import MAX_PATTERNS
 
 MAX_BYTES = 1 << 31
-MAX_ARRAY_PIXELS = 4096 * 4096
+MAX_ARRAY_SIDE = 4096
 CHUNK_BYTES = 1 << 22
 
 
@@ -54,10 +54,10 @@ def check_size(path: Path, shape: tuple[int, ...], value_bytes: int = 0) -> None
     """Refuse a set of this shape if it is past a limit."""
     if shape and shape[0] > MAX_PATTERNS:
         raise InputError(f"{path} has more than the limit of {MAX_PATTERNS:,} patterns. Split it.")
-    if math.prod(shape[1:]) > MAX_ARRAY_PIXELS:
+    if len(shape) > 2 and max(shape[1:]) > MAX_ARRAY_SIDE:
         raise InputError(
-            f"{path} has patterns of shape {shape[1:]}; the limit is {MAX_ARRAY_PIXELS:,} values "
-            "each. Scale them down."
+            f"{path} has patterns of shape {shape[1:]}; the limit is {MAX_ARRAY_SIDE:,} pixels "
+            "a side. Scale them down."
         )
     check_bytes(path, math.prod(shape) * value_bytes)
 

@@ -12,7 +12,7 @@ from mark1.camera.framing import Framing
 from mark1.errors import InputError
 from mark1.limits import SIDE
 from mark1.patterns import Patterns, listed
-from mark1.tasks.figures import bars, random_cards, shapes
+from mark1.tasks.figures import SHAPES, bars, random_cards, shapes
 
 
 class Task(NamedTuple):
@@ -50,6 +50,15 @@ def _e_vs_x(seed: int) -> Task:
     return Task(*Patterns.labelled(np.array(cards), labels).split(0.25, seed))
 
 
+def _shapes(seed: int) -> Task:
+    """On so coarse a grid a fresh draw often repeats a training card. Those are passed over."""
+    train, drawn = shapes(600, seed), shapes(1200, seed, batch=1)
+    seen = {card.tobytes() for card in train.cards}
+    fresh = np.array([card.tobytes() not in seen for card in drawn.cards])
+    picked = [np.flatnonzero(fresh & (drawn.class_of == k))[:100] for k in range(len(SHAPES))]
+    return Task(train, drawn[np.sort(np.concatenate(picked))])
+
+
 def _digits(seed: int) -> Task:
     from sklearn.datasets import load_digits
 
@@ -63,7 +72,7 @@ _MAKERS: dict[str, Callable[[int], Task]] = {
     "two-typefaces": lambda seed: _capitals("Sans-Bold", "Serif-Bold"),
     "e-vs-x": _e_vs_x,
     "bars": lambda seed: Task(bars()),
-    "shapes": lambda seed: Task(shapes(600, seed), shapes(300, seed, batch=1)),
+    "shapes": _shapes,
     "digits": _digits,
     "random": lambda seed: Task(random_cards(100, seed), random_cards(100, seed, batch=1)),
 }

@@ -165,3 +165,15 @@ def test_bad_arrays_are_refused(images, labels, message):
 )
 def test_labels_in_any_form_are_the_same_text(labels):
     assert from_arrays(CARDS, labels).labels == ["0", "1"] * 13
+
+
+def test_grey_levels_come_out_the_same_from_every_usual_range():
+    grey = CARDS // 255 * np.random.default_rng(0).integers(0, 250, CARDS.shape, np.uint8)
+    for arrays in (grey, grey / 255, 255 - grey, 1 - grey / 255):
+        assert (Framing.fit(arrays).cards(arrays) == grey).all()
+
+
+@pytest.mark.parametrize("damage", [{"pen": 10**9}, {"crop": [0, 0, 0]}, {"shape": [4]}])
+def test_a_damaged_framing_is_refused(damage):
+    with pytest.raises(InputError, match="framing"):
+        Framing(**damage)

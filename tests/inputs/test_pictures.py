@@ -129,7 +129,7 @@ def test_a_hairline_on_a_bold_mark_survives():
     assert (photograph(image) > 127)[1:19].any(axis=1).all()
 
 
-@pytest.mark.parametrize("character", "AHKMTX")
+@pytest.mark.parametrize("character", "ABEFHKLMNTUXZ")
 def test_a_letter_cut_out_with_no_margin_is_not_taken_for_the_ground(character):
     image = letter(character, (300, 300), 200)
     assert (

@@ -60,7 +60,7 @@ IDX_FAULTS = {
     "cut short.*760,000,000 bytes": gzip.compress(idx(CARDS, (1_900_000, 20, 20))),
     "25 images.*26 labels": idx(CARDS[1:]),
     "limit of 2,000,000": idx(CARDS, (4_000_000_000, 20, 20)),
-    "limit is 16,777,216": idx(CARDS, (26, 60_000, 60_000)),
+    "limit is 4,096": idx(CARDS, (26, 60_000, 60_000)),
     "limit of 2 GiB": idx(CARDS, (1_000_000, 100, 100)),
 }
 

@@ -17,7 +17,7 @@ DIGESTS = {
     "two-typefaces": "b753b4333ad5",
     "e-vs-x": "2a1fdb62ba70",
     "bars": "8425cf103275",
-    "shapes": "aa43fae71133",
+    "shapes": "81b6af46383a",
     "digits": "20aabb5e26a1",
     "random": "8e862ec99b88",
 }
@@ -41,9 +41,7 @@ def test_test_cards_are_new_and_follow_the_seed(name):
     train, test = task(name, 1)
     seen = {card.tobytes() for card in train.cards}
     assert train.classes == test.classes
-    assert np.mean([card.tobytes() in seen for card in test.cards]) < (
-        0.4 if name == "shapes" else 1e-9
-    )
+    assert not any(card.tobytes() in seen for card in test.cards)
     assert not np.array_equal(train.cards, task(name, 2).train.cards)
     assert np.array_equal(train.cards, read_patterns(name, Settings(pattern_seed=1)).cards)
 
