@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.fft import irfft2, rfft2
+from scipy.fft import irfft2, next_fast_len, rfft2
 from scipy.special import gammaln, xlogy
 
 from mark1.errors import InputError
@@ -21,7 +21,6 @@ from mark1.settings import Settings
 
 Chances = NDArray[np.float64]
 
-_NEGLIGIBLE = 1e-30
 _MOST_POISSON_WIRES = 300
 """Beyond this mean, a unit that takes no cell twice may run out of cells."""
 
@@ -126,22 +125,21 @@ def _fixed_without_repeats(x: int, y: int, threshold: int, areas: Areas) -> floa
         return np.asarray(np.exp(ways + odds))
 
     both, own, _, neither = map(counts, areas.cells)
-    shape = min(3 * x, CELLS) + 1, min(3 * y, CELLS) + 1  # so that nothing wraps round onto (x, y)
+    totals = counts(CELLS)[x, y]
+    if not areas.cells[1]:  # one stimulus: whatever is not lit is dark
+        return float((both * neither[::-1, ::-1])[e - i >= threshold].sum() / totals)
+    shape = [next_fast_len(min(3 * n, CELLS) + 1) for n in (x, y)]  # nothing wraps round to (x, y)
     spectrum = np.zeros_like(rfft2(both, shape))
     for net in range(-y, x + 1):
         shared, enough = both * (e - i == net), own * (e - i >= threshold - net)
-        if shared.sum() * enough.sum() > _NEGLIGIBLE:
+        if shared.any() and enough.any():
             spectrum += rfft2(shared, shape) * rfft2(enough, shape) ** 2
-    chance = irfft2(spectrum * rfft2(neither, shape), shape)[x, y] / counts(CELLS)[x, y]
-    # What no unit can do is 0, not the transform's rounding error.
-    lit = sum(areas.cells[:2])
-    possible = min(x, lit) - max(lit - (CELLS - y), 0) >= threshold
-    return float(chance) if possible else 0.0
+    return float(irfft2(spectrum * rfft2(neither, shape), shape)[x, y] / totals)
 
 
 def _poisson_with_repeats(x: int, y: int, threshold: int, areas: Areas) -> float:
     """Each area's net input is an independent difference of two Poisson counts (Skellam)."""
-    wires = np.arange(3 * CELLS)
+    wires = np.arange(_most_wires(x + y) + 1)
 
     def net_input(share: float) -> Chances:
         return np.convolve(_poisson(wires, x * share), _poisson(wires, y * share)[::-1])
@@ -152,22 +150,24 @@ def _poisson_with_repeats(x: int, y: int, threshold: int, areas: Areas) -> float
 def _poisson_without_repeats(x: int, y: int, threshold: int, areas: Areas) -> float:
     """A Poisson number of different cells, each of them excitatory with chance x / (x + y)."""
     both, own, _, neither = areas.cells
-    lit_wires, dark_wires = np.ogrid[: both + 2 * own + 1, : neither + 1]
+    most = _most_wires(x + y)
+    lit_wires, dark_wires = np.ogrid[: min(both + 2 * own, 3 * most) + 1, : min(neither, most) + 1]
     total = lit_wires + dark_wires
     ways = np.exp(_log_choose(neither, dark_wires) - _log_choose(CELLS, total))
     one_set = (_poisson(total, x + y) * ways).sum(axis=1)  # of so many cells in the lit areas
 
     def net_input(cells: int) -> Chances:
         """For each number of wires from an area, the ways to choose them × each net's chance."""
-        table = np.zeros((cells + 1, 2 * CELLS + 1))
-        table[0, CELLS] = 1
-        for k in range(cells):
-            step = x * np.roll(table[k], 1) + y * np.roll(table[k], -1)
-            table[k + 1] = step / (x + y) * (cells - k) / (k + 1)
+        table = np.zeros((min(cells, most) + 1, 2 * most + 1))
+        table[0, most] = 1
+        for k in range(len(table) - 1):
+            table[k + 1] = (
+                np.convolve(table[k], (y, 0, x), "same") / (x + y) * (cells - k) / (k + 1)
+            )
         return table
 
     enough = _enough(net_input(own), threshold)
-    own_wires = np.add.outer(np.arange(own + 1), np.arange(own + 1))
+    own_wires = np.add.outer(np.arange(len(enough)), np.arange(len(enough)))
     return sum(
         float(((enough * shared) @ enough.T * one_set[k + own_wires]).sum())
         for k, shared in enumerate(net_input(both))
@@ -183,6 +183,11 @@ def _enough(net_input: Chances, threshold: int) -> Chances:
     at_least = np.cumsum(net_input[..., ::-1], axis=-1)[..., ::-1]
     needed = threshold + size - 1 - np.arange(size)
     return np.asarray(at_least[..., needed.clip(0, size - 1)] * (needed < size))
+
+
+def _most_wires(mean: int) -> int:
+    """A Poisson count passes this with a chance below 1e-20."""
+    return int(mean + 10 * mean**0.5 + 15)
 
 
 def _poisson(count: NDArray[np.integer], mean: float) -> Chances:

@@ -40,11 +40,21 @@ class Point(NamedTuple):
         return Machine(self.patterns.classes, self.settings, board, seed=seed)
 
 
+def evenly(patterns: Patterns, most: int) -> Patterns:
+    """All the cards, or this many taken evenly from them."""
+    return patterns[np.linspace(0, len(patterns) - 1, min(most, len(patterns))).astype(int)]
+
+
 def spelled(value: object) -> str:
     """A setting's value as it would be typed."""
     if isinstance(value, float):
         return np.format_float_positional(value, trim="-")
     return value if isinstance(value, str) else str(value).lower()
+
+
+def heading(name: str) -> str:
+    """A setting's column in a table, where `passes` is already the number that a run made."""
+    return "pass_limit" if name == "passes" else name
 
 
 def named(values: Mapping[str, object]) -> str:
@@ -122,8 +132,7 @@ def _matched(point: Point, target: float) -> tuple[Point, float]:
     """
     s = point.settings
     machines = [point.machine(seed) for seed in range(min(1 + 2048 // s.a_units, 32))]
-    sample = np.linspace(0, len(point.patterns) - 1, min(len(point.patterns), 512)).astype(int)
-    cards = point.patterns.cards[sample]
+    cards = evenly(point.patterns, 512).cards
 
     @cache
     def share(threshold: int) -> float:

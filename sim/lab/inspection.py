@@ -12,11 +12,12 @@ from mark1.errors import InputError
 from mark1.machine import Machine
 from mark1.patterns import Patterns
 from mark1.sim.lab.dimension import dimension
+from mark1.sim.lab.grid import evenly
 from mark1.sim.lab.separability import Separation, separability
 from mark1.sim.testing import activity
 
 _BLOCK = 2**22  # A-units × cards in memory at once
-_MOST_SAMPLED = 2**27  # A-units × cards for the dimension and the linear programme
+_MOST_SAMPLED = 2**27  # A-units × cards for the dimension
 _MOST_PRODUCTS = 4000  # the side of the covariance
 _MOST_CLASS_UNITS = 2**27
 
@@ -78,6 +79,7 @@ class Inspection:
             "dimension_cards": self.dimension_cards,
             "separable": self.separation.separable,
             "margin": self.separation.margin,
+            "margin_is_widest": self.separation.margin and self.separation.widest,
             "radius": self.separation.radius,
             "novikoff_bound": self.separation.bound,
         }
@@ -105,14 +107,12 @@ def inspect(machine: Machine, patterns: Patterns) -> Inspection:
     kinds_by_class = np.unique(kind * classes + patterns.class_of) // classes
     confusable = np.flatnonzero(np.bincount(kinds_by_class)[kind] > 1)
 
-    sample = _some(patterns, _MOST_SAMPLED // units)
-    separation = separability(machine, sample)
-    if len(confusable) or not per_card.all():
-        separation = Separation(False, None, separation.radius, None)
-    elif separation.separable and len(sample) < cards:
-        separation = Separation(None, None, separation.radius, None)
+    separation = separability(machine, patterns)
+    if separation.separable is None and (len(confusable) or not per_card.all()):
+        separation = separation._replace(separable=False)
+    sample = evenly(patterns, _MOST_SAMPLED // units)
     if units > _MOST_PRODUCTS:
-        sample = _some(sample, _MOST_PRODUCTS)
+        sample = evenly(sample, _MOST_PRODUCTS)
     return Inspection(
         classes=machine.classes,
         card_activity=per_card / units,
@@ -141,10 +141,6 @@ def _tally(
         counts.append(np.count_nonzero(active, axis=1))
         prints += [hashlib.blake2b(r, digest_size=16).digest() for r in np.packbits(active, axis=1)]
     return by_class, np.concatenate(counts), prints
-
-
-def _some(patterns: Patterns, most: int) -> Patterns:
-    return patterns[np.linspace(0, len(patterns) - 1, min(most, len(patterns))).astype(int)]
 
 
 def _ratio(both: NDArray[np.float64], first: NDArray[np.float64]) -> float | None:

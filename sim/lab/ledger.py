@@ -14,7 +14,7 @@ import numpy as np
 from mark1.errors import InputError
 from mark1.files.atomic import StrPath, replacing
 from mark1.files.spreadsheet import csv_text
-from mark1.sim.lab.grid import Point, spelled
+from mark1.sim.lab.grid import Point, heading, spelled
 from mark1.sim.training import Report
 
 RECORD, RESULTS, SUMMARY, CURVES = "sweep.json", "results.csv", "summary.csv", "curves.csv"
@@ -75,7 +75,7 @@ class Ledger:
 
     def __init__(self, columns: Sequence[str], points: Sequence[Point], seeds: range) -> None:
         self.seeds = seeds
-        self.header = ",".join([*columns, "seed", *Report._fields]) + "\n"
+        self.header = ",".join([*map(heading, columns), "seed", *Report._fields]) + "\n"
         self.starts = [_start_of(point, columns) for point in points]
         self.rows: list[dict[int, str]] = [{} for _ in points]
         self.path: Path | None = None

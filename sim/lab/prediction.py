@@ -11,6 +11,7 @@ from mark1.chance import Stream, uniforms
 from mark1.limits import CELLS, FULL_LIGHT, SIDE
 from mark1.machine import Machine
 from mark1.parts.association import fired
+from mark1.parts.plugboard import Plugboard
 from mark1.settings import DIRECT, WIRINGS, Settings
 from mark1.sim.lab.intervals import Estimate, estimate
 from mark1.theory import Areas
@@ -87,20 +88,25 @@ def predict_each(
 
 def _trials(settings: Settings, solid: bool) -> Iterator[tuple[Machine, NDArray[np.intp]]]:
     """Wired machines, each with the order in which its stimuli light the cells."""
-    s = settings.but(**NO_LIMITS)
+    s = settings.but(**NO_LIMITS, wiring_seed=None, tolerance_seed=None)
     if s.wiring in WIRINGS:  # the chances are those of one unit, however many there are
         s = s.but(a_units=DIRECT["a_units"] if s.wiring == "direct" else 512)
-    board = None
+    board: Plugboard | None = None
     for trial in range(WIRINGS_MEASURED):
-        machine = Machine("01", s, board, seed=(s.seed * WIRINGS_MEASURED + trial) % 2**63)
+        machine = Machine("01", s, board, seed=(settings.seed * WIRINGS_MEASURED + trial) % 2**63)
         if s.wiring not in WIRINGS:
             s, board = machine.settings, machine.hardware.plugboard
-        draws = uniforms(PAIRS * CELLS, s.seed, Stream.PATTERNS, trial).reshape(PAIRS, CELLS)
-        if solid:
-            rows, columns = np.divmod(np.arange(CELLS), SIDE)
-            angles = 2 * np.pi * draws[:, :1]
-            draws = rows * np.cos(angles) + columns * np.sin(angles)
-        yield machine, draws.argsort(axis=1).argsort(axis=1)
+        yield machine, lighting_order(PAIRS, machine.settings.seed, solid)
+
+
+def lighting_order(stimuli: int, seed: int, solid: bool = False) -> NDArray[np.intp]:
+    """Each cell's turn to be lit, as (stimuli, cells): `order < n` lights n cells of each."""
+    draws = uniforms(stimuli * CELLS, seed, Stream.PATTERNS, -1).reshape(stimuli, CELLS)
+    if solid:
+        rows, columns = np.divmod(np.arange(CELLS), SIDE)
+        angles = 2 * np.pi * draws[:, :1]
+        draws = rows * np.cos(angles) + columns * np.sin(angles)
+    return draws.argsort(axis=1).argsort(axis=1)
 
 
 def _fired(machine: Machine, ranks: NDArray[np.intp], areas: Areas) -> tuple[float, float]:

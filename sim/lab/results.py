@@ -14,7 +14,7 @@ from mark1.errors import InputError
 from mark1.files.atomic import StrPath
 from mark1.files.spreadsheet import write_csv
 from mark1.settings import Settings
-from mark1.sim.lab.grid import spelled
+from mark1.sim.lab.grid import heading, spelled
 from mark1.sim.lab.intervals import Estimate, estimate
 from mark1.sim.training import Report
 
@@ -139,7 +139,7 @@ class Sweep:
         import polars as pl
 
         settings = [
-            pl.Series(name, [getattr(point, name) for point in self.points]).gather(points)
+            pl.Series(heading(name), [getattr(p, name) for p in self.points]).gather(points)
             for name in self.columns
         ]
         return pl.DataFrame([*settings, *table.get_columns()])

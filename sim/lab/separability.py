@@ -6,38 +6,50 @@ few cards hold it up, so it is found on a working set that takes in the worst ca
 left out. If some of the cards cannot be separated, neither can all of them.
 """
 
+import copy
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy import linalg, optimize, sparse
+from scipy.spatial import distance
 
+from mark1.limits import SIDE
 from mark1.machine import Machine
 from mark1.patterns import Patterns
 from mark1.rule import encode
-from mark1.sim.testing import activity
+from mark1.sim.lab.grid import evenly
+from mark1.sim.testing import activity, readings, retinas
+from mark1.sim.training import train
+from mark1.spec import UV_PER_VOLT
 
 Floats = NDArray[np.float64]
 Demands = Callable[[Floats], Floats]
 """From the sums, as (cards, R-units), to the directions that each card's correction would take."""
 
-MOST_CARDS_AT_ONCE = 3000
+_EFFORT = 1e10  # the sum of the cubes of the working sets' sizes: some seconds
+_TRAINING_EFFORT = 5e10  # A-units × exposures
+_MOST_ACTIVITY = 2**27  # A-units × cards
 _BLOCK = 2**22  # numbers in memory at once
 _CLOSE = 1e-6
 
 
 class Separation(NamedTuple):
-    """`separable` is None where over `MOST_CARDS_AT_ONCE` cards would be needed to decide."""
+    """`separable` is None where the programme is too large to decide."""
 
     separable: bool | None
     margin: float | None
-    """The least lead of the best weights of length 1."""
+    """The least lead of the best weights found, scaled to length 1."""
     radius: float
     """The length of the longest correction."""
     bound: float | None
     """Novikoff's: perfect parts starting from zero need at most this many corrections."""
+    widest: bool = True
+    """False where the search was cut short, so that a wider margin may exist."""
 
 
 def is_separable(points: ArrayLike, signs: ArrayLike) -> bool:
@@ -53,53 +65,107 @@ def separate(points: NDArray[Any], signs: ArrayLike) -> Separation:
 
 def separate_classes(points: NDArray[Any], class_of: NDArray[Any], classes: int) -> Separation:
     """As `separate`, for a weight vector a class, of which the largest sum wins."""
-    cards = np.arange(len(points))
-
-    def demands(sums: Floats) -> Floats:
-        rivals, directions = sums.copy(), np.zeros_like(sums)
-        rivals[cards, class_of] = -np.inf
-        directions[cards, class_of], directions[cards, rivals.argmax(axis=1)] = 1, -1
-        return directions
-
-    return _widest(points, classes, demands)
+    if classes > 2 and len(points) > classes * points.shape[1]:
+        # With so many cards the likely answer is no, and one pair of classes proves it soonest.
+        present = np.unique(class_of)
+        means = [points[class_of == k].mean(axis=0) for k in present]
+        apart = distance.squareform(distance.pdist(means)) + np.diag([np.inf] * len(present))
+        one, other = present[list(np.unravel_index(apart.argmin(), apart.shape))]
+        pair = (class_of == one) | (class_of == other)
+        if separate(points[pair], np.where(class_of[pair] == one, 1, -1)).separable is False:
+            return Separation(False, None, _radius(points, classes), None)
+    return _widest(points, classes, partial(_against_rivals, class_of))
 
 
 def separability(machine: Machine, patterns: Patterns) -> Separation:
-    """For a machine's own A-units and readout, with wipers that can be set to any voltage.
+    """For a machine's own A-units and readout, with wipers that have no end stops.
 
     R-units that answer separately are solved separately: the margin is their least, and the bound
-    is the sum of theirs.
+    is the sum of theirs. Where the programme is too large, training may still find a solution.
     """
-    spec, class_of = machine.spec, patterns.filed_under(machine.classes).class_of
-    active = activity(machine, patterns.cards)
-    if machine.settings.readout == "winner":
-        return separate_classes(active, class_of, len(machine.classes))
-    codes = np.empty((len(machine.classes), spec.r_units), np.int8)
+    s, patterns = machine.settings, patterns.filed_under(machine.classes)
+    sample = evenly(patterns, _MOST_ACTIVITY // s.a_units)
+    active = activity(machine, sample.cards)
+    if s.readout == "winner":
+        found = separate_classes(active, sample.class_of, len(machine.classes))
+    elif not s.negative_wipers:  # no sum can then mean an R-unit's 0 state
+        found = Separation(False, None, _radius(active, 1), None)
+    else:
+        wanted = _codes(machine)[sample.class_of].T
+        units = (active if feeds.all() else active[:, feeds] for feeds in machine.feeds)
+        found = _together(map(separate, units, wanted))
+    if found.separable is False or (found.separable and len(sample) == len(patterns)):
+        return found
+    return _by_training(machine, patterns) or Separation(None, None, found.radius, None)
+
+
+def _codes(machine: Machine) -> NDArray[np.int8]:
+    codes = np.empty((len(machine.classes), machine.spec.r_units), np.int8)
     for k, code in enumerate(codes):
-        encode(spec.readout, k, code)
+        encode(machine.spec.readout, k, code)
+    return codes
+
+
+def _together(r_units: Iterable[Separation]) -> Separation:
     parts = []
-    for feeds, signs in zip(machine.feeds, codes.T, strict=True):
-        parts.append(separate(active if feeds.all() else active[:, feeds], signs[class_of]))
-        if parts[-1].separable is False:
-            return parts[-1]
-    radius = max(part.radius for part in parts)
-    if not all(part.separable for part in parts):
-        return Separation(None, None, radius, None)
-    margin = min(part.margin or 0 for part in parts)
-    return Separation(True, margin, radius, sum(part.bound or 0 for part in parts))
+    for part in r_units:
+        if part.separable is False:
+            return part
+        parts.append(part)
+    separable, margins, radii, bounds, widest = zip(*parts, strict=True)
+    if not all(separable):
+        return Separation(None, None, max(radii), None)
+    return Separation(True, min(margins), max(radii), sum(bounds), all(widest))
+
+
+def _by_training(machine: Machine, patterns: Patterns) -> Separation | None:
+    """The margin that perfect motors reach behind the same A-units, if they learn every card."""
+    s, parts = machine.settings, machine.hardware
+    same = {name: getattr(s, name) for name in ("a_units", "threshold", "readout")}
+    pupil = Machine(machine.classes, "ideal", copy.deepcopy(parts.plugboard), margin=1, **same)
+    pupil.hardware = parts._replace(spec=pupil.spec, pots=pupil.hardware.pots)
+    cards = replace(patterns, cards=retinas(machine, patterns.cards).reshape(-1, SIDE, SIDE))
+    passes = min(1 + int(_TRAINING_EFFORT / (len(cards) * s.a_units)), 200)
+    if train(pupil, cards, passes=passes).train_accuracy != 1:
+        return None
+    read, volts = readings(pupil, cards.cards), pupil.volts
+    sums, radius = read.sums_uv / UV_PER_VOLT, math.sqrt(read.active.max())
+    if s.readout == "winner":
+        leads = (_against_rivals(cards.class_of, sums) * sums).sum(axis=1)
+        return _solved(leads.min() / np.linalg.norm(volts), radius * math.sqrt(2), False)
+    margins = np.abs(sums).min(axis=0) / np.linalg.norm(volts, axis=1)
+    return _together(_solved(margin, radius, False) for margin in margins)
+
+
+def _against_rivals(class_of: NDArray[Any], sums: Floats) -> Floats:
+    cards, rivals, directions = np.arange(len(sums)), sums.copy(), np.zeros_like(sums)
+    rivals[cards, class_of] = -np.inf
+    directions[cards, class_of], directions[cards, rivals.argmax(axis=1)] = 1, -1
+    return directions
+
+
+def _solved(margin: float, radius: float, widest: bool) -> Separation:
+    return Separation(True, float(margin), radius, float(radius / margin) ** 2, widest)
+
+
+def _radius(points: NDArray[Any], r_units: int) -> float:
+    """A correction among rivals moves two R-units' weights."""
+    squares = (np.square(block, dtype=float).sum(axis=1) for block in _blocks(points))
+    return math.sqrt(min(r_units, 2) * max(block.max(initial=0) for block in squares))
+
+
+def _blocks(points: NDArray[Any]) -> list[NDArray[Any]]:
+    return np.array_split(points, 1 + points.size // _BLOCK)
 
 
 def _widest(points: NDArray[Any], r_units: int, demands: Demands) -> Separation:
-    blocks = np.array_split(points, 1 + points.size // _BLOCK)
-    longest = max(np.square(block, dtype=float).sum(axis=1).max(initial=0) for block in blocks)
-    radius = math.sqrt(longest * min(r_units, 2))
+    radius, margin, effort = _radius(points, r_units), math.inf, 0
     directions, leads = demands(np.zeros((len(points), r_units))), np.zeros(len(points))
-    cards, signs, margin = np.empty(0, np.intp), np.empty((0, r_units)), math.inf
-    while len(short := np.flatnonzero(leads < margin * (1 - _CLOSE))):
-        if len(cards) >= MOST_CARDS_AT_ONCE:
-            break
+    cards, signs = np.empty(0, np.intp), np.empty((0, r_units))
+    while len(short := np.flatnonzero(leads < margin * (1 - _CLOSE))) and effort < _EFFORT:
         worst = short[np.argsort(leads[short], kind="stable")[: 100 + len(cards) // 2]]
         cards, signs = np.append(cards, worst), np.vstack([signs, directions[worst]])
+        effort += len(cards) ** 3
         shares = _nearest_in_hull(points[cards].astype(float), signs)
         cards, signs, shares = cards[shares > 0], signs[shares > 0], shares[shares > 0]
         weights = points[cards].T @ (signs * shares[:, None])
@@ -108,14 +174,14 @@ def _widest(points: NDArray[Any], r_units: int, demands: Demands) -> Separation:
             rows = [sparse.csr_array(points[cards] * column[:, None]) for column in signs.T]
             solvable = _solvable(sparse.hstack(rows, format="csr"))
             return Separation(None if solvable else False, None, radius, None)
-        sums = np.vstack([block @ (weights / margin) for block in blocks])
+        sums = np.vstack([block @ (weights / margin) for block in _blocks(points)])
         directions = demands(sums)
         leads = (directions * sums).sum(axis=1)
         if margin >= before:  # rounding error is all that is left
             break
-    if (reached := float(leads.min())) <= 0:
+    if (reached := leads.min()) <= 0:
         return Separation(None, None, radius, None)
-    return Separation(True, reached, radius, (radius / reached) ** 2)
+    return _solved(reached, radius, bool(reached > 0.999 * margin))
 
 
 def _nearest_in_hull(points: Floats, signs: Floats) -> Floats:
@@ -131,7 +197,7 @@ def _nearest_in_hull(points: Floats, signs: Floats) -> Floats:
 
 
 def _solvable(rows: Any) -> bool:
-    """Whether rows·w ≥ 1 has a solution: it has unless some mixture of the rows is zero (Gordan)."""
+    """Whether rows·w ≥ 1 can be met: it can unless some mixture of the rows is zero (Gordan)."""
     count = rows.shape[0]
     most = optimize.linprog(
         -np.ones(count), A_eq=rows.T, b_eq=np.zeros(rows.shape[1]), bounds=(0, 1)

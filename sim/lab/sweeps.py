@@ -59,7 +59,9 @@ def sweep(
         raise InputError(f"That is {total:,} runs, and the limit is {MAX_RUNS:,}. Lower wirings.")
     first_seed = points[0].settings.seed * MAX_WIRINGS % (2**63 - MAX_WIRINGS)
     seeds = range(first_seed, first_seed + wirings)
-    following = [name for name in _FOLLOWING if len({getattr(p.settings, name) for p in points}) > 1]
+    following = [
+        name for name in _FOLLOWING if len({getattr(p.settings, name) for p in points}) > 1
+    ]
     columns = tuple(dict.fromkeys([*axes, *following, *["threshold"] * (activity is not None)]))
 
     ledger = Ledger(columns, points, seeds)

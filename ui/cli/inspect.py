@@ -62,7 +62,8 @@ def _describe(found: Inspection, cards: Patterns) -> str:
 
     least, most = percent(found.card_activity.min()), percent(found.card_activity.max())
     sampled = f", on {found.dimension_cards:,} cards" * (found.dimension_cards < len(cards))
-    separable, margin, radius, bound = found.separation
+    separable, margin, radius, bound, widest = found.separation
+    at_least = "" if widest else "at least "
     lines = {
         "Activity": f"{percent(found.activity)} of the A-units, from {least} to {most} by card",
         "Silent units": f"{found.silent_units:,} fire for no card",
@@ -77,7 +78,8 @@ def _describe(found: Inspection, cards: Patterns) -> str:
             False: "no: every setting of the weights gets some card wrong",
             None: "undecided: the linear programme is too large. Try fewer cards or classes",
         }[separable],
-        "Margin": margin and f"{margin:.3g}, against a longest correction of {radius:.3g}",
+        "Margin": margin
+        and f"{at_least}{margin:.3g}, against a longest correction of {radius:.3g}",
         "Novikoff's bound": bound and f"{int(bound + 1e-6):,} corrections, with perfect parts",
     }
     size = f"{len(cards):,} cards of {len(found.classes):,} classes"

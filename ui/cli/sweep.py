@@ -101,13 +101,11 @@ def sweep(
         _describe(found, plots)
     if not no_plots:
         _draw(found, plots, out)
-    say(
-        f"The sweep is in {out}"
-    )
+    say(f"The sweep is in {out}")
 
 
 def _describe(found: Sweep, plots: list[str]) -> None:
-    from mark1.sim.lab.grid import spelled
+    from mark1.sim.lab.grid import heading, spelled
     from mark1.sim.lab.results import SHARES
 
     print(f"Means of {len(found.seeds):,} wirings a point, with 95% intervals.\n")
@@ -118,7 +116,7 @@ def _describe(found: Sweep, plots: list[str]) -> None:
         + [lab.interval(e, i, ".1%" if name in SHARES else ",.1f") for name, e in estimates.items()]
         for i, point in enumerate(found.points[:_MOST_PRINTED])
     )
-    print_table([*found.columns, *estimates], rows, len(found.columns))
+    print_table([*map(heading, found.columns), *estimates], rows, len(found.columns))
     if len(found.points) > _MOST_PRINTED:
         print(f"The other {len(found.points) - _MOST_PRINTED:,} points are in summary.csv.")
 

@@ -62,15 +62,19 @@ def theory(
         sizes, overlaps = predict_curves(settings, lit, solid)
         rows = [point.summary() for point in (*sizes, *overlaps)]
         write_csv(out / "theory.csv", list(rows[0]), (row.values() for row in rows))
-        save_figure(plot_theory(sizes, overlaps), out / "theory")
+        save_figure(plot_theory(sizes, overlaps, _wiring(settings)), out / "theory")
         say(f"Wrote theory.png, theory.pdf and theory.csv in {out}")
 
 
-def _describe(s: Settings, found: Prediction) -> None:
+def _wiring(s: Settings) -> str:
     wires = f"{s.excitatory} excitatory and {s.inhibitory} inhibitory wires, "
     repeats = f"{'with' if s.repeats else 'no'} repeats, "
     drawn = wires + repeats if s.wiring in WIRINGS else ""
-    print(f"Wiring {s.wiring}: {drawn}threshold {s.threshold}.\n")
+    return f"Wiring {s.wiring}: {drawn}threshold {s.threshold}"
+
+
+def _describe(s: Settings, found: Prediction) -> None:
+    print(f"{_wiring(s)}.\n")
     rows = [(f"Pa at R = {found.lit:g}", found.pa, found.measured_pa)]
     if found.overlap is not None:
         rows.append((f"Pc at C = {found.overlap:g}", found.pc, found.measured_pc))

@@ -12,7 +12,7 @@ from mark1.sim.lab.harms import HARMS, Damage
 from mark1.sim.lab.inspection import Inspection
 from mark1.sim.lab.intervals import Estimate
 from mark1.sim.lab.prediction import Prediction
-from mark1.ui.plots.style import BLUE, VERMILION, new_figure, paper, series
+from mark1.ui.plots.style import BLUE, VERMILION, new_figure, paper, percent_ticks, series
 
 _STAGES = {
     "damaged": "straight after the harm",
@@ -23,9 +23,12 @@ _MOST_NAMED_CLASSES = 30
 
 
 @paper()
-def plot_theory(sizes: Sequence[Prediction], overlaps: Sequence[Prediction]) -> Figure:
+def plot_theory(
+    sizes: Sequence[Prediction], overlaps: Sequence[Prediction], title: str = ""
+) -> Figure:
     """The two curves of `predict_curves`."""
-    figure, (left, right) = new_figure(1, 2, (7.2, 3.2))
+    figure, (left, right) = new_figure(1, 2, (7.2, 3.4))
+    figure.suptitle(title, size=9)
     _beside_theory(left, [(p.lit, p.pa, p.measured_pa) for p in sizes])
     left.set(xlabel="Share of the retina lit, R", ylabel="Pa", title="Chance that a unit fires")
     _beside_theory(right, [(p.overlap or 0, p.pc, p.measured_pc) for p in overlaps])
@@ -59,7 +62,7 @@ def plot_inspection(found: Inspection) -> Figure:
         width = math.ceil((most + 1) / 30)
         edges = (np.arange(0, most + width + 1, width) - 0.5) / among
         axes.hist(shares, edges.tolist(), color=BLUE, edgecolor="white", linewidth=0.5)
-        axes.xaxis.set_major_formatter(ticker.PercentFormatter(1))
+        axes.xaxis.set_major_formatter(percent_ticks())
         axes.yaxis.set_major_locator(ticker.MaxNLocator(integer=True))
     units.set(xlabel="Cards that fire the unit", ylabel="A-units")
     units.set_title(f"{found.silent_units:,} silent, {found.saturated_units:,} saturated")
@@ -96,7 +99,7 @@ def plot_damage(found: Damage) -> Figure:
             axes.fill_between(amounts, low, high, color=look["color"], alpha=0.2, linewidth=0)
             [lines[_STAGES[stage]]] = axes.plot(amounts, mean, zorder=5 - k, **look)
         axes.set(xlabel=HARMS[harm].about, ylim=(0, 1.03))
-        axes.yaxis.set_major_formatter(ticker.PercentFormatter(1))
+        axes.yaxis.set_major_formatter(percent_ticks())
     for axes in every[::columns]:
         axes.set_ylabel(f"{'Test' if found.tested else 'Training'} cards right")
     figure.legend(lines.values(), lines.keys(), loc="outside lower center", ncols=3)

@@ -94,6 +94,11 @@ def series(k: int) -> dict[str, Any]:
     return {"color": COLOURS[k % len(COLOURS)], "marker": MARKERS[k % len(MARKERS)]}
 
 
+def percent_ticks() -> ticker.Formatter:
+    """Labels shares as percentages, with no more places than each needs."""
+    return ticker.FuncFormatter(lambda share, _: f"{round(100 * share, 8) + 0:g}%")
+
+
 def save_figure(
     figure: Figure, stem: StrPath, kinds: tuple[str, ...] = ("png", "pdf"), dpi: int = 300
 ) -> list[Path]:

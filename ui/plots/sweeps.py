@@ -14,7 +14,7 @@ from mark1.errors import InputError
 from mark1.settings import TABLE
 from mark1.sim.lab.grid import named, spelled
 from mark1.sim.lab.results import SHARES, Sweep
-from mark1.ui.plots.style import BLUE, COLOURS, HEAT, new_figure, paper, series
+from mark1.ui.plots.style import BLUE, COLOURS, HEAT, new_figure, paper, percent_ticks, series
 
 MOST_PANELS = 36
 MOST_CURVES = 24
@@ -91,7 +91,7 @@ def plot_curves(found: Sweep) -> Figure:
         axes.plot(passes, mean, label=label, markevery=1 + len(mean) // 12, **look)
     axes.set(xlabel="Pass", ylabel="Exposures in error", ylim=(0, None))
     axes.xaxis.set_major_locator(ticker.MaxNLocator(integer=True, min_n_ticks=1))
-    axes.yaxis.set_major_formatter(ticker.PercentFormatter(1))
+    axes.yaxis.set_major_formatter(percent_ticks())
     axes.set_title(_title(found, ", with 95% intervals"))
     if found.varied:
         _legend_beside(figure, axes, ", ".join(found.varied))
@@ -109,7 +109,7 @@ def _histogram(axes: Axes, found: Sweep, measure: str) -> None:
     axes.set_title(f"{len(values):,} wirings")
     axes.yaxis.set_major_locator(ticker.MaxNLocator(integer=True))
     if measure in SHARES:
-        axes.xaxis.set_major_formatter(ticker.PercentFormatter(1))
+        axes.xaxis.set_major_formatter(percent_ticks())
 
 
 def _band(axes: Axes, found: Sweep, name: str, measure: str) -> None:
@@ -169,7 +169,7 @@ def _heat_maps(found: Sweep, measure: str) -> Figure:
                 ink = "black" if image.norm(mean) > 0.55 else "white"
                 text = _number(mean, measure)
                 axes.text(x, y, text, color=ink, ha="center", va="center", size=7)
-    scale = ticker.PercentFormatter(1) if measure in SHARES else None
+    scale = percent_ticks() if measure in SHARES else None
     bar = figure.colorbar(image, ax=every[: len(panels)], label=_caption(measure), format=scale)
     bar.ax.spines[:].set_visible(False)
     if rest:
@@ -243,7 +243,7 @@ def _label_measure(axes: Axes, measure: str) -> None:
     if measure in SHARES:
         low, high = axes.get_ylim()
         axes.set_yticks([y for y in axes.get_yticks() if max(low, 0) <= y <= min(high, 1 + 1e-9)])
-        axes.yaxis.set_major_formatter(ticker.PercentFormatter(1))
+        axes.yaxis.set_major_formatter(percent_ticks())
 
 
 def _caption(measure: str) -> str:
