@@ -12,6 +12,7 @@ from .readers import read_cards as read_cards
 from .readers import read_patterns as read_patterns
 from .settings import Settings as Settings
 from .sim.diagnosis import diagnose as diagnose
+from .sim.estimator import Mark1Classifier as Mark1Classifier
 from .sim.events.circuit import Circuit as Circuit
 from .sim.testing import Score as Score
 from .sim.testing import activity as activity
@@ -21,3 +22,4 @@ from .sim.testing import score as score
 from .sim.training import Report as Report
 from .sim.training import train as train
 from .tasks import task as task
+from .ui.panel.picture import machine_png as machine_png

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Literal
 import numpy as np
 from numpy.typing import NDArray
 
+import mark1
 from mark1.errors import InputError
 from mark1.parts.hardware import Hardware, assemble
 from mark1.parts.plugboard import Plugboard
@@ -42,6 +43,10 @@ class Position:
     errors_this_pass: int = 0
     deck: str = ""
     """A digest of the cards of an unfinished pass, which only the same cards can go on with."""
+
+    def end_pass(self) -> None:
+        self.passes += 1
+        self.shown_this_pass, self.errors_this_pass, self.deck = 0, 0, ""
 
 
 class Machine:
@@ -84,6 +89,10 @@ class Machine:
             f"{self.position.exposures:,} exposures>"
         )
 
+    def _repr_png_(self) -> bytes:
+        """Notebooks show the retina and the dials."""
+        return mark1.machine_png(self)
+
     @property
     def spec(self) -> Spec:
         return self.hardware.spec
@@ -119,6 +128,7 @@ class Machine:
 
     def failed(self, part: Part) -> NDArray[np.bool_]:
         """Which parts of a kind have failed. Write to the array to fail or mend them."""
+        self.hardware = Hardware(*self.hardware)  # what was worked out from the old one lapses
         _, cells, wires, a_units, motors = self.hardware
         return {"cells": cells, "wires": wires, "a_units": a_units, "motors": motors}[part].failed
 

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from mark1.compiled import inlined
+from mark1.compiled import inlined, kernel
 
 Sums = NDArray[Any]
 Signs = NDArray[np.int8]
@@ -27,9 +27,9 @@ def r_units_for(readout: int, classes: int) -> int:
 
 @inlined
 def encode(readout: int, k: int, wanted: Signs) -> None:
-    """Fill `wanted` with the response that means class `k`. A code has its highest bit first."""
+    """Fill `wanted` with the response that means class `k`."""
     for r in range(len(wanted)):
-        one = (k >> (len(wanted) - 1 - r)) & 1 == 1 if readout == CODE else r == k
+        one = _is_one(k, r, len(wanted)) if readout == CODE else r == k
         wanted[r] = 1 if one else -1
 
 
@@ -44,6 +44,28 @@ def decode(readout: int, response: Signs, classes: int) -> int:
         k = 2 * k + one if readout == CODE else k + r * one
         ones += one
     return k if k < classes and (readout == CODE or ones == 1) else NO_CLASS
+
+
+@inlined
+def score_classes(readout: int, sums: Sums, scores: NDArray[np.float64]) -> None:
+    """Fill `scores` with how well the sums agree with each class. An answer has the best score."""
+    for k in range(len(scores)):
+        scores[k] = 0 if readout == CODE else sums[k]
+        for r in range(len(sums) if readout == CODE else 0):
+            scores[k] += sums[r] if _is_one(k, r, len(sums)) else -sums[r]
+
+
+@kernel
+def score_each(readout: int, sums: Sums, scores: NDArray[np.float64]) -> None:
+    """`score_classes` for each row."""
+    for i in range(len(sums)):
+        score_classes(readout, sums[i], scores[i])
+
+
+@inlined
+def _is_one(k: int, r: int, r_units: int) -> bool:
+    """Whether an R-unit is 1 in the code of class `k`, which has its highest bit first."""
+    return (k >> (r_units - 1 - r)) & 1 == 1
 
 
 @inlined

@@ -197,10 +197,17 @@ class Settings:
     framing: str = _extra(
         "mark", "Frame a picture's mark, or keep its position and size", ("mark", "whole")
     )
+    brighten: bool = _extra(
+        False, "Aid: lift dim greys, so that a quarter of full light becomes half"
+    )
     centre: bool = _extra(False, "Aid: move each card's mark to the middle")
     scale: bool = _extra(False, "Aid: scale each card's mark until it is 15 cells across")
     even_size: bool = _extra(False, "Aid: give each card's light one spread, unless it is scaled")
     deskew: bool = _extra(False, "Aid: stand each card's mark upright")
+    even_ink: bool = _extra(False, "Aid: brighten thin marks and dim bold ones")
+    vet_aids: bool = _extra(
+        False, "Before the first training, switch off any aid above that makes classes more alike"
+    )
     stroke_cells: int = _extra(0, "Aid: thicken thin strokes to this width", (0, 7), "cells")
     copies: int = _extra(0, "Distorted copies of each card, drawn afresh each pass", (0, 1000))
     copy_shift_cells: float = _extra(1.0, "Largest shift of a copy", (0, SIDE), "cells")

@@ -8,7 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mark1.camera.aids import through_aids
-from mark1.camera.copies import Distortion, distort
+from mark1.camera.copies import distort
+from mark1.camera.vetting import vetted
 from mark1.chance import Stream, shuffled
 from mark1.errors import InputError
 from mark1.limits import CELLS
@@ -28,6 +29,8 @@ class Course:
         self.machine = machine
         self.pass_limit = machine.settings.passes if passes is None else passes
         self.class_of = patterns.filed_under(machine.classes).class_of
+        if machine.settings.vet_aids:
+            machine.settings = vetted(machine.settings, patterns)
         self.cards = through_aids(machine.settings, patterns.cards).reshape(-1, CELLS)
         """Flat, and as the retina gets them."""
         self.per_card = 1 + machine.settings.copies
@@ -61,8 +64,8 @@ class Course:
         which, copy_number = np.divmod(slots, self.per_card)
         cards = self.cards[which]
         if self.per_card > 1:
-            most = Distortion.of(self.machine.settings)
-            distort(cards, copy_number > 0, most, self.machine.spec.noise_seed, first_exposure)
+            settings, seed = self.machine.settings, self.machine.spec.noise_seed
+            distort(settings, cards, copy_number > 0, seed, first_exposure)
         return cards, self.class_of[which]
 
     def record(self, exposures: int, errors: int, corrections: int, ms: int) -> None:
@@ -79,8 +82,7 @@ class Course:
             position.deck = self._digest
             return
         self.errors_by_pass.append(position.errors_this_pass)
-        position.passes += 1
-        position.shown_this_pass, position.errors_this_pass, position.deck = 0, 0, ""
+        position.end_pass()
 
     @cached_property
     def _digest(self) -> str:

@@ -6,10 +6,13 @@ from typing import Any, NamedTuple
 
 from mark1.files.atomic import StrPath
 from mark1.machine import Machine
+from mark1.parts.association import Firing
 from mark1.patterns import Patterns
 from mark1.sim.course import Course
 from mark1.sim.fast import engine as fast
 from mark1.sim.testing import Score, choose_engine, read_retinas, score
+
+Watch = Callable[[Course], bool | None]
 
 
 class Report(NamedTuple):
@@ -43,29 +46,18 @@ def train(
     passes: int | None = None,
     engine: str = "auto",
     trace: StrPath | None = None,
-    watch: Callable[[Course], bool | None] | None = None,
+    watch: Watch | None = None,
 ) -> Report:
     """Train until a pass has no error or the pass limit is reached, going on from any earlier run.
 
     `trace` names a .csv or .vcd file for every event. `watch` is called between exposures, many
     times a second, and interrupts the run by returning True.
     """
-    obstacle = fast.obstacle_to_training(machine.settings) or (trace and "a trace needs events")
-    used = choose_engine(engine, str(obstacle) if obstacle else None)
     if test is not None:
         test = test.filed_under(machine.classes)
     course = Course(machine, patterns, passes)
+    used, kept = follow(course, engine, trace, watch)
     machine.framing = patterns.framing or machine.framing
-    kept = None
-    with ExitStack() as run:
-        if used == "fast":
-            kept = None if machine.settings.copies else fast.kept_firing(machine, course.cards)
-            spells: Iterator[None] = run.enter_context(closing(fast.teach(course, kept)))
-        else:
-            spells = _on_events(course, trace, run)
-        for _ in spells:
-            if watch and watch(course):
-                break
     seen = unseen = None
     if course.stopped:
         readings = read_retinas(machine, course.cards, engine, kept)
@@ -85,6 +77,25 @@ def train(
         at_end_stops=machine.at_end_stops,
         errors_by_pass=course.errors_by_pass,
     )
+
+
+def follow(
+    course: Course, engine: str = "auto", trace: StrPath | None = None, watch: Watch | None = None
+) -> tuple[str, Firing | None]:
+    """Training alone. Returns the engine that it used, and the cards' firing if that was kept."""
+    machine, kept = course.machine, None
+    obstacle = "a trace needs events" if trace else fast.obstacle_to_training(machine.settings)
+    used = choose_engine(engine, obstacle)
+    with ExitStack() as run:
+        if used == "fast":
+            kept = None if machine.settings.copies else fast.kept_firing(machine, course.cards)
+            spells: Iterator[None] = run.enter_context(closing(fast.teach(course, kept)))
+        else:
+            spells = _on_events(course, trace, run)
+        for _ in spells:
+            if watch and watch(course):
+                break
+    return used, kept
 
 
 def _on_events(course: Course, trace: StrPath | None, run: ExitStack) -> Iterator[None]:

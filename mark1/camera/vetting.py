@@ -1,0 +1,47 @@
+"""Keeping only the aids that help. Slant, size or place may be the very thing a task is about."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from mark1.camera.aids import AIDS, through_aids
+from mark1.limits import CELLS, FULL_LIGHT
+from mark1.patterns import Patterns
+from mark1.settings import Settings
+
+_SAMPLE = 3000
+_LEAST_KEPT, _MEAN_KEPT = 0.5, 0.96
+_SPREAD_FLOOR = 4.0  # in cells that differ, so that one card a class is not perfectly tight
+
+
+def vetted(settings: Settings, patterns: Patterns) -> Settings:
+    """Try each aid that is on, on top of those already kept.
+
+    It stays unless it brings the classes noticeably closer on the whole, or halves any class's
+    separation from its nearest neighbour.
+    """
+    sample = patterns[np.argsort(patterns.class_of, kind="stable")[:: 1 + len(patterns) // _SAMPLE]]
+    kept = settings.but(vet_aids=False, **dict.fromkeys(AIDS, False))
+    if len(np.unique(sample.class_of)) < 2:
+        return kept
+    before = _separations(kept, sample)
+    for aid in AIDS:
+        if getattr(settings, aid):
+            after = _separations(trial := kept.but(**{aid: True}), sample)
+            gains = after / before
+            if gains.min() > _LEAST_KEPT and np.log(gains).mean() > np.log(_MEAN_KEPT):
+                kept, before = trial, after
+    return kept
+
+
+def _separations(settings: Settings, sample: Patterns) -> NDArray[Any]:
+    """For each class, the least of its Fisher ratios with the others. `sample` is sorted by class."""
+    cards = through_aids(settings, sample.cards).reshape(-1, CELLS)
+    lit = (cards > FULL_LIGHT * settings.trip_point).astype(np.float32)
+    _, firsts, counts = np.unique(sample.class_of, return_index=True, return_counts=True)
+    means = np.add.reduceat(lit, firsts) / counts[:, None]
+    spreads, lengths = (means * (1 - means)).sum(axis=1), (means**2).sum(axis=1)
+    apart = np.maximum(lengths[:, None] + lengths - 2 * means @ means.T, 1e-3)
+    np.fill_diagonal(apart, np.inf)
+    return np.asarray((apart / (spreads[:, None] + spreads + _SPREAD_FLOOR)).min(axis=1))

@@ -1,0 +1,100 @@
+"""Mark1Classifier in scikit-learn's own tools."""
+
+import pickle
+
+import numpy as np
+import pytest
+from sklearn.datasets import load_digits, load_iris
+from sklearn.linear_model import LogisticRegression, Perceptron
+from sklearn.model_selection import GridSearchCV, KFold, cross_val_score
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+from sklearn.utils.estimator_checks import parametrize_with_checks
+
+import mark1
+from mark1 import InputError, Mark1Classifier
+
+DIGITS = load_digits()
+CARDS = mark1.task("digits").train
+FOLDS = KFold(5, shuffle=True, random_state=0)
+
+
+@parametrize_with_checks([Mark1Classifier(), Mark1Classifier("modern", a_units=300)])
+def test_scikit_learns_own_checks(estimator, check):
+    check(estimator)
+
+
+def test_modern_reads_the_small_digits_as_they_come():
+    assert (
+        cross_val_score(Mark1Classifier("modern"), DIGITS.data, DIGITS.target, cv=FOLDS).mean()
+        >= 0.97
+    )
+
+
+def test_pictures_may_be_flat_or_not_and_labels_anything():
+    names = np.array(list("零一二三四五六七八九"))[DIGITS.target]
+    flat, square = (Mark1Classifier(passes=3).fit(X, names) for X in (DIGITS.data, DIGITS.images))
+    np.testing.assert_array_equal(flat.predict(DIGITS.images), square.predict(DIGITS.data))
+    assert set(flat.predict(DIGITS.data)) == set(names)
+
+
+def test_features_in_a_pipeline_and_a_grid_search():
+    X, y = load_iris(return_X_y=True)
+    pipeline = make_pipeline(StandardScaler(), Mark1Classifier("modern", a_units=500))
+    search = GridSearchCV(pipeline, {"mark1classifier__threshold": [1, 9]}, cv=FOLDS).fit(X, y)
+    assert search.best_params_ == {"mark1classifier__threshold": 1}
+    assert search.best_score_ > 0.9
+    as_features = make_pipeline(Mark1Classifier(passes=0), LogisticRegression())
+    assert cross_val_score(as_features, X, y, cv=FOLDS).mean() > 0.9
+
+
+def test_predictions_are_those_of_scikit_learns_perceptron_on_the_activity():
+    changes = {"readout": "one-vs-rest", "shuffle": False, "passes": 3}
+    ours = Mark1Classifier("ideal", **changes).fit(DIGITS.data, DIGITS.target)
+    active = ours.transform(DIGITS.data)
+    theirs = Perceptron(fit_intercept=False, shuffle=False, tol=None, max_iter=3, eta0=0.5)
+    theirs.fit(active, DIGITS.target)
+    np.testing.assert_array_equal(
+        ours.decision_function(DIGITS.data), theirs.decision_function(active)
+    )
+
+
+def test_a_code_predicts_the_machines_answer_wherever_it_has_one():
+    estimator = Mark1Classifier(passes=2).fit(CARDS.cards, CARDS.labels)
+    answers = np.array(mark1.classify(estimator.machine_, CARDS.cards))
+    sure = answers != None  # noqa: E711
+    assert 0.3 < sure.mean() < 1
+    np.testing.assert_array_equal(estimator.predict(CARDS.cards)[sure], answers[sure])
+
+
+@pytest.mark.parametrize(
+    "changes",
+    [
+        {},
+        {"preset": "ideal", "a_units": 70, "threshold": 0, "failed_a_units": 0.2},
+        {"preset": "ideal", "readout": "winner", "averaging": True, "margin": 1},
+        {"failed_cells": 0.1, "failed_wires": 0.1, "wiper_noise_volts": 0.1},
+    ],
+)
+def test_one_pattern_at_a_time_equals_a_batch(changes):
+    X, y = CARDS.cards.reshape(-1, 400)[:200], CARDS.class_of[:200]
+    singly, together = (Mark1Classifier(shuffle=False, **changes) for _ in range(2))
+    for estimator in (singly, together):
+        estimator.partial_fit(X[:50], y[:50], classes=range(10))
+    together.partial_fit(X[50:], y[50:])
+    for i in range(50, 200):
+        singly.partial_fit(X[i : i + 1], y[i : i + 1])
+    np.testing.assert_equal(singly.machine_.hardware.pots, together.machine_.hardware.pots)
+    assert singly.machine_.position.clock_ms == together.machine_.position.clock_ms
+    assert singly._one(X[:1])
+    for estimator in (singly, pickle.loads(pickle.dumps(singly))):
+        assert [estimator.predict(x[None])[0] for x in X] == together.predict(X).tolist()
+    singly.machine_.failed("wires")[::2] = True
+    assert [singly.predict(x[None])[0] for x in X] == singly.predict(X).tolist()
+
+
+def test_a_class_that_was_not_announced_is_refused():
+    X, y = CARDS.cards.reshape(-1, 400), CARDS.class_of
+    estimator = Mark1Classifier().partial_fit(X[y < 2], y[y < 2], classes=[0, 1])
+    with pytest.raises(InputError, match="'7' is not among"):
+        estimator.partial_fit(X[:1], np.array([7]))
