@@ -1,4 +1,4 @@
-"""The fast engine beside NumPy with scikit-learn: same wiring, cards, order and rule, one thread."""
+"""The fast engine beside NumPy with scikit-learn: the same wiring, cards, order and rule."""
 
 import warnings
 from collections.abc import Callable

@@ -42,13 +42,13 @@ def spliced(function: F) -> F:
     return _jit(function, inline="always")
 
 
-def by_first_type(choices: Mapping[type, Callable[..., T]]) -> Callable[..., T]:
+def by_first_type(choices: Mapping[type, Any]) -> Callable[..., Any]:
     """One name for several kernels, among which the class of the first argument chooses."""
 
-    def choose(*arguments: object) -> T:
+    def choose(*arguments: object) -> Any:
         return choices[type(arguments[0])](*arguments)
 
-    def choose_at_compile_time(*kinds: Any) -> Callable[..., T]:
+    def choose_at_compile_time(*kinds: Any) -> Callable[..., Any]:
         chosen = choices[kinds[0].instance_class]
         return lambda *arguments: chosen(*arguments)
 

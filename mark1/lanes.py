@@ -1,14 +1,14 @@
 """Vectors as single values in compiled code, which LLVM maps to whatever the processor has.
 
-numba keeps no vector in a register across a loop by itself. `Words` are eight uint64, and `Shorts`
-sixteen int16. Both take `+`, `-`, `&`, `|`, `^`, `<<` and `>>`, lane by lane. Offsets count the elements
-of a contiguous array, and are not checked.
+numba keeps no vector in a register across a loop by itself. Words are eight uint64, and shorts
+sixteen int16. Both take `+`, `-`, `&`, `|`, `^`, `<<` and `>>`, lane by lane. Offsets count the
+elements of a contiguous array, and are not checked.
 """
 
 import math
 import operator
 from collections.abc import Callable
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 from llvmlite import ir
@@ -18,7 +18,7 @@ from numpy.typing import DTypeLike, NDArray
 
 # Inlined into kernels, so the cache of mark1.compiled must notice edits here.
 
-Words = Shorts = Any
+Words: TypeAlias = Any
 WORDS, SHORTS = 8, 16
 
 _I32 = ir.IntType(32)

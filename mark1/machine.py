@@ -6,7 +6,7 @@ import copy
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Literal, get_args
 
 import numpy as np
 from numpy.typing import NDArray
@@ -130,7 +130,8 @@ class Machine:
         """Which parts of a kind have failed. Write to the array to fail or mend them."""
         self.hardware = Hardware(*self.hardware)  # what was worked out from the old one lapses
         _, cells, wires, a_units, motors = self.hardware
-        return {"cells": cells, "wires": wires, "a_units": a_units, "motors": motors}[part].failed
+        masks = cells.failed, wires.failed, a_units.failed, motors.failed
+        return dict(zip(get_args(Part), masks, strict=True))[part]
 
     def turn_dial(self, r_unit: int, a_unit: int, volts: float) -> None:
         """Set a wiper by hand, as far as its end stops allow."""

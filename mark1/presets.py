@@ -35,10 +35,17 @@ _MODERN: dict[str, Any] = _IDEAL | {
     "copies": 1,
 }
 
-_BY_SIZE = (
-    "excitatory inhibitory threshold window passes "
-    "copy_shift_cells copy_turn_degrees copy_stretch copy_warp_cells"
-).split()
+_BY_SIZE = [
+    "excitatory",
+    "inhibitory",
+    "threshold",
+    "window",
+    "passes",
+    "copy_shift_cells",
+    "copy_turn_degrees",
+    "copy_stretch",
+    "copy_warp_cells",
+]
 _MODERN_UP_TO = {
     1_500: (1, 1, 1, 0.3, 20, 0.6, 7.0, 0.08, 0.6),
     6_000: (1, 2, 1, 0.35, 15, 0.7, 8.0, 0.1, 0.7),

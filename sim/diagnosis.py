@@ -41,8 +41,9 @@ def _in_the_cards(machine: Machine, patterns: Patterns) -> Iterator[str]:
     if unheard.any():
         i, r = np.argwhere(unheard)[0]
         count = unheard.any(axis=1).sum()
+        whose = "" if unheard[i].all() else f" that feeds R-unit {r}"
         yield (
-            f"Card {card(i)} fires no A-unit{'' if unheard[i].all() else f' that feeds R-unit {r}'}, "
+            f"Card {card(i)} fires no A-unit{whose}, "
             f"so no weight can answer for it{f' ({count:,} such cards)' if count > 1 else ''}. "
             "Lower threshold, raise a_units, or draw more boldly."
         )
@@ -67,7 +68,7 @@ def _in_the_machine(machine: Machine) -> Iterator[str]:
     s = machine.settings
     if s.exposure_ms < s.settling_ms:
         yield (
-            f"The response is read after {s.exposure_ms} ms, and the photocells and relays can take "
+            f"The response is read after {s.exposure_ms} ms, and photocells and relays can take "
             f"{s.settling_ms} ms to settle, so it may be to the card before. Raise exposure_ms."
         )
     if machine.at_end_stops > 0.01:

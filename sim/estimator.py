@@ -37,8 +37,11 @@ _SETTINGS = tuple(name for name in TABLE if name not in ("preset", "seed"))
 _ONE_CARD, _BYTE = (1, CELLS), np.dtype(np.uint8)
 
 
-class Mark1Classifier(  # type: ignore[misc]
-    ClassNamePrefixFeaturesOutMixin, ClassifierMixin, TransformerMixin, BaseEstimator
+class Mark1Classifier(
+    ClassNamePrefixFeaturesOutMixin,
+    ClassifierMixin,
+    TransformerMixin,
+    BaseEstimator,  # type: ignore[misc]
 ):
     """A Mark I that takes square pictures, flat or not, or rows of features as bars of light.
 
@@ -66,30 +69,29 @@ class Mark1Classifier(  # type: ignore[misc]
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Wire a new machine and train it."""
-        X, y = self._start(X, y, None)
-        self._train(X, y, None)
+        self._train(*self._start(X, y, None), None)
         return self
 
-    def partial_fit(self, X: ArrayLike, y: ArrayLike, classes: ArrayLike | None = None) -> Self:
+    def partial_fit(self, X: Any, y: Any, classes: ArrayLike | None = None) -> Self:
         """One pass through these patterns.
 
         The first call names all the classes, and its patterns fix the camera's range and polarity.
         """
-        if classes is None and type(y) is np.ndarray and y.shape == (1,) and (one := self._one(X)):
-            if (k := self._numbers.get(y.item())) is not None:
-                one.learn(X, k)  # type: ignore[arg-type]
-                return self
+        one_label = classes is None and type(y) is np.ndarray and y.shape == (1,)
+        if one_label and (one := self._one(X)) and (k := self._numbers.get(y.item())) is not None:
+            one.learn(X, k)
+            return self
         if not hasattr(self, "machine_"):
             if classes is None:
                 raise InputError("The first call of partial_fit needs classes=, with all of them.")
-            X, y = self._start(X, y, classes)
+            rows, labels = self._start(X, y, classes)
         elif classes is not None and not np.array_equal(np.unique(classes), self.classes_):
             raise InputError(
                 "classes is not the same as on the last call. Use fit to start afresh."
             )
         else:
-            X, y = validate_data(self, _flat(X), y, reset=False)
-        self._train(X, y, 1)
+            rows, labels = validate_data(self, _flat(X), y, reset=False)
+        self._train(rows, labels, 1)
         return self
 
     def decision_function(self, X: ArrayLike) -> NDArray[np.float64]:
@@ -99,10 +101,10 @@ class Mark1Classifier(  # type: ignore[misc]
             return scores
         return (scores[:, 1] - scores[:, 0]) / (2 if self.machine_.spec.r_units == 1 else 1)
 
-    def predict(self, X: ArrayLike) -> NDArray[Any]:
+    def predict(self, X: Any) -> NDArray[Any]:
         """The machine's answer, or the nearest class where it has none."""
         if one := self._one(X):
-            k = one.nearest(X)  # type: ignore[arg-type]
+            k = one.nearest(X)
             return self.classes_[k : k + 1].copy()
         best = self._scores(X).argmax(axis=1)
         return self.classes_[best]  # type: ignore[no-any-return]

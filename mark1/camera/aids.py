@@ -56,7 +56,7 @@ def _straighten(
         tall = wide = 1.0
         if scale:
             y, x, extent = _box(cards[i], y, x)
-            tall = wide = max((extent - 1) / (_MARK_CELLS - 1), 1 / _MOST_ZOOM)
+            tall = wide = max(extent / _MARK_CELLS, 1 / _MOST_ZOOM)
         elif even_size:
             spread_x = math.sqrt(max(xx - 2 * slant * xy + slant * slant * yy, 1 / 12))
             tall, wide = _evened(math.sqrt(yy), spread_x)

@@ -36,7 +36,7 @@ def vetted(settings: Settings, patterns: Patterns) -> Settings:
 
 
 def _separations(settings: Settings, sample: Patterns) -> NDArray[Any]:
-    """For each class, the least of its Fisher ratios with the others. `sample` is sorted by class."""
+    """Each class's least Fisher ratio with another. `sample` is sorted by class."""
     cards = through_aids(settings, sample.cards).reshape(-1, CELLS)
     lit = (cards > FULL_LIGHT * settings.trip_point).astype(np.float32)
     _, firsts, counts = np.unique(sample.class_of, return_index=True, return_counts=True)

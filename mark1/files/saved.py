@@ -1,4 +1,4 @@
-"""The saved machine: a zip of a JSON header and NumPy arrays, with no pickle. See docs/format.md."""
+"""The saved machine: a zip of JSON and NumPy arrays, with no pickle. See docs/format.md."""
 
 import json
 import zipfile

@@ -47,7 +47,7 @@ class Activity(NamedTuple):
 
 
 class Firing:
-    """The settled A relays for each of some flat cards: as bits, and as lists if those are asked for."""
+    """The settled A relays for some flat cards: as bits, and as lists if those are asked for."""
 
     def __init__(self, hardware: Hardware, cards: Cards) -> None:
         spec, cells, plugboard, a_units, _ = hardware
@@ -59,7 +59,7 @@ class Firing:
     def lists(self) -> Activity:
         starts = np.empty(len(self.bits) + 1, np.int64)
         kind = np.uint16 if self.a_units <= 2**16 else np.uint32
-        units = np.empty(count_active(self.bits, starts) + SLACK, kind)
+        units: Active = np.empty(count_active(self.bits, starts) + SLACK, kind)
         list_active(self.bits, units)
         return Activity(starts, units)
 
@@ -183,7 +183,7 @@ def count_active(bits: Bits, starts: NDArray[np.int64]) -> int:
 
 @kernel
 def list_active(bits: Bits, units: NDArray[np.unsignedinteger[Any]]) -> None:
-    """Four units at a time whether or not there are four, since a branch on each would cost more."""
+    """Four units at a time whether or not there are four, since a branch on each costs more."""
     end = 0
     for i in range(len(bits)):
         for word in range(bits.shape[1]):

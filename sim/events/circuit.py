@@ -6,6 +6,7 @@ card ─▶ photocells ─▶ S relays ─▶ plugboard ─▶ A relays ─▶ p
 """
 
 from collections.abc import Callable
+from copy import deepcopy
 
 import numpy as np
 import simpy
@@ -82,7 +83,7 @@ class Circuit:
         return self.signals.a_relays.state.nonzero()[0].astype(np.uint32)
 
     def wait(self, ms: int) -> simpy.Event:
-        """An event for the operator, `ms` from now, after all that the machine does in that tick."""
+        """The operator's event `ms` from now, after all that the machine does in that tick."""
         return Alarm(self.env, ms, Turn.OPERATOR)
 
     def run_for(self, ms: int) -> None:
@@ -129,7 +130,7 @@ class Circuit:
         """The wipers at this instant, part way through a pulse too. Looking changes nothing."""
         pots = self.machine.hardware.pots
         if self.reinforcing:
-            pots = potentiometers.Potentiometers._make(map(np.copy, pots))
+            pots = deepcopy(pots)
             self._turn(pots)
         return pots.wipers_uv
 

@@ -29,7 +29,7 @@ def teach(course: Course, watch: Callable[[Circuit], None] | None = None) -> Ite
 
 
 def at_rest(machine: Machine) -> Machine:
-    """A copy to question: dark, not forgetting, and with the wipers that the machine answers with."""
+    """A copy to question: dark, not forgetting, and with the wipers that it answers with."""
     twin = machine.copy()
     twin.hardware.pots.wipers_uv[...] = machine.answering_uv
     twin.adjust(averaging=False, decay_per_s=0)

@@ -20,7 +20,7 @@ class Outcome(NamedTuple):
 
 
 class Operator:
-    """Works one circuit. Its methods are SimPy processes: `circuit.env.process(operator.follow(...))`."""
+    """Works one circuit. Its methods are generators for `circuit.env.process`."""
 
     def __init__(self, circuit: Circuit) -> None:
         self.circuit = circuit
@@ -68,5 +68,5 @@ class Operator:
 
     def _judge(self, k: int) -> tuple[bool, bool]:
         machine = self.circuit.machine
-        active = np.count_nonzero(self.circuit.signals.a_relays.state)
+        active = int(np.count_nonzero(self.circuit.signals.a_relays.state))
         return judge(machine.spec, self.desk, k, active, machine.position.exposures)

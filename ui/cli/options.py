@@ -121,9 +121,10 @@ class Reader:
         return {"framing": framing, "encoding": self.encoding, "label_column": self.label_column}
 
     def _task_test(self, source: str) -> Patterns | None:
-        from mark1.tasks import TASKS, task
+        from mark1.readers import is_task
+        from mark1.tasks import task
 
-        if source not in TASKS or Path(source).exists():
+        if not is_task(source):
             return None
         test = task(source, self.settings.pattern_seed).test
         return test and self._kept(test)

@@ -17,7 +17,7 @@ def print_json(document: object) -> None:
 def print_table(
     header: Sequence[str], rows: Iterable[Sequence[object]], text_columns: int = 1
 ) -> None:
-    """The first `text_columns` are set to the left and the rest to the right. Cells stay as typed."""
+    """The first `text_columns` are set left and the rest right. Cells stay as typed."""
     from rich import box
     from rich.console import Console
     from rich.table import Table

@@ -155,7 +155,7 @@ def show(
     machine = mark1.load(machine_file) if machine_file else None
     settings = machine.settings.but(**changes) if machine else Settings.of(**changes)
     cards = o.Reader(settings, classes, encoding, label_column).cards(
-        file, machine and machine.framing
+        file, machine.framing if machine else None
     )
     if not 1 <= card <= len(cards):
         raise InputError(f"{file} has no card {card}. Give --card from 1 to {len(cards):,}.")

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import itertools
+import os
 import signal
 import threading
 from collections.abc import Iterator
@@ -61,7 +62,7 @@ def train(
     check_outputs([trace], [resume])
     reader = o.Reader(settings, classes, encoding, label_column)
     cards, test_cards = reader.training_and_test(
-        patterns, test, holdout, machine and machine.framing
+        patterns, test, holdout, machine.framing if machine else None
     )
     machine = machine or mark1.Machine(cards.classes, settings)
 
@@ -94,6 +95,8 @@ def train(
 
 def describe(machine: Machine, report: Report) -> str:
     """A run's report, for people."""
+    from mark1.camera.aids import AIDS
+
     passes = f"{report.passes:,} pass{'' if report.passes == 1 else 'es'}"
     outcome = {
         "learned": f"Learned in {passes}.",
@@ -104,6 +107,7 @@ def describe(machine: Machine, report: Report) -> str:
     lines = {
         "Machine": f"{machine.settings.preset}, {machine.settings.a_units:,} A-units, "
         f"{len(machine.classes):,} classes, on the {report.engine} engine",
+        "Camera aids": ", ".join(aid for aid in AIDS if getattr(machine.settings, aid)),
         "Exposures": f"{report.exposures:,}, of which {report.corrections:,} were reinforced",
         "Machine time": duration(report.machine_seconds),
         "Training cards": report.train_accuracy is not None
@@ -126,8 +130,6 @@ def _ctrl_c() -> Iterator[threading.Event]:
 
 def _spare_name(save: Path | None) -> Path:
     """A new file beside the one that was asked for, which may hold a finished machine."""
-    import os
-
     near = save or (Path() if os.access(".", os.W_OK) else Path.home()) / "machine"
     names = (f"{near.stem}.interrupted{f'-{n}' if n > 1 else ''}.mark1" for n in itertools.count(1))
     return next(path for path in map(near.with_name, names) if not path.exists())
