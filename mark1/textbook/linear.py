@@ -27,6 +27,11 @@ class Linear(Classifier):
         """A row for each unit: a weight for each value, and then the bias if there is one."""
         return self._weights.T
 
+    @property
+    def extended_rows(self) -> Reals:
+        """The training patterns, with their input of 1 if there is a bias."""
+        return np.hstack([self.rows, np.ones((len(self.rows), int(self.bias)))])
+
     def sums(self, rows: ArrayLike) -> Reals:
         """w·x + w₀, as (rows, units)."""
         return sums_of(self._weights, self._like_training(rows))
@@ -125,7 +130,7 @@ def _least_squares(rows: Rows, centre: Reals, targets: Reals) -> Reals:
     from scipy.linalg import lstsq
 
     def solve(matrix: Reals, right: Reals) -> Reals:
-        return np.asarray(lstsq(matrix, right, cond=1e-12, lapack_driver="gelsy")[0])
+        return np.asarray(lstsq(matrix, right, cond=1e-12)[0])
 
     count, values = rows.shape
     if count <= values:  # many weights fit exactly: take the shortest

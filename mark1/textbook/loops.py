@@ -31,15 +31,15 @@ class Slate(NamedTuple):
     response: Signs
     directions: Signs
     amounts: Reals
-    """How many times the pattern was added to each unit's weights."""
+    """How many times the pattern was added to each unit: a row for each, as far as they go."""
     nonzero: Places
 
 
-def clean_slate(key: Key, values: int) -> Slate:
+def clean_slate(key: Key, values: int, patterns: int = 1) -> Slate:
     units = key.units.shape[1]
     response, directions = np.zeros((2, units), np.int8)
     nonzero = np.zeros(values + 1, np.uint32)
-    return Slate(np.zeros(units), response, directions, np.zeros(units), nonzero)
+    return Slate(np.zeros(units), response, directions, np.zeros((patterns, units)), nonzero)
 
 
 @inlined
@@ -90,7 +90,7 @@ def present(
         for m in range(len(units)):
             error = float(directions[m]) if thresholded else wanted[m] - sums[m]
             squared_error += error * error
-            amounts[m] = amount = rho * error
+            amounts[min(shown, len(amounts) - 1), m] = amount = rho * error
             if error != 0:
                 corrected = True
                 for j in nonzero[:count]:

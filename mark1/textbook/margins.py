@@ -28,9 +28,7 @@ class Boundary(NamedTuple):
 
 def half_spaces(learner: Linear) -> HalfSpaces:
     """What the patterns that a learner has begun on demand of its weights."""
-    units, inputs = learner.weights.shape
-    rows = np.ones((len(learner.rows), inputs))
-    rows[:, : learner.rows.shape[1]] = learner.rows
+    units, rows = len(learner.weights), learner.extended_rows
     own = np.eye(units)
     if learner.key.readout == WINNER:  # Kesler's construction: the right sum less each rival's
         demands = np.array([own[k] - np.delete(own, k, axis=0) for k in range(units)])

@@ -6,7 +6,7 @@ perceptrons    w ← w + ρ d x,   where d, which is +1, −1 or 0, comes from `
 
 import math
 import warnings
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import ClassVar, Self
 
 import numpy as np
@@ -62,8 +62,27 @@ class Online(Linear):
 
     def step(self) -> Step:
         step = super().step()
-        step.amounts[self.key.units[self.class_of[step.pattern]]] = self._slate.amounts
+        step.amounts[self.key.units[self.class_of[step.pattern]]] = self._slate.amounts[0]
         return step
+
+    def path(self) -> tuple[NDArray[np.intp], Reals]:
+        """The whole run's journey through weight space, worked out on a copy.
+
+        Gives the exposures made and the weights, at the start and after each correction.
+        """
+        twin = replace(self).begin(self.rows, self.class_of, range(len(self.classes)))
+        twin._slate = clean_slate(self.key, self.rows.shape[1], len(self.rows))
+        start, orders, logs = twin.weights.copy(), [], []
+        while not twin.stopped:
+            orders.append(twin._order)
+            logs.append(twin.advance(len(self.rows))._slate.amounts.copy())
+        order, log = np.concatenate(orders), np.concatenate(logs)[: twin.exposures]
+        corrections = np.flatnonzero(log.any(axis=1))
+        patterns = order[corrections]
+        amounts = np.zeros((len(patterns), len(start)))
+        np.put_along_axis(amounts, self.key.units[self.class_of[patterns]], log[corrections], 1)
+        moves = amounts[..., None] * self.extended_rows[patterns, None]
+        return np.append(0, corrections + 1), np.concatenate([start[None], moves]).cumsum(axis=0)
 
     @property
     def next_pattern(self) -> int:

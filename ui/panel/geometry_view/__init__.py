@@ -1,0 +1,1 @@
+"""The Geometry tab. Only `view`, `marks` and the two spaces need pygame."""

@@ -1,0 +1,288 @@
+"""The tab: the controls, the two spaces, and the working under them."""
+
+import math
+from collections.abc import Callable
+from functools import cached_property, partial
+from typing import Any
+
+import numpy as np
+from pygame import Rect
+
+from mark1.textbook import METHODS, READY_SETS, Linear
+from mark1.ui.panel.geometry_view import working
+from mark1.ui.panel.geometry_view.model import Blackboard
+from mark1.ui.panel.geometry_view.pattern_space import ERASER, Cube, Legend, Plane, Space
+from mark1.ui.panel.geometry_view.weight_space import WeightSpace
+from mark1.ui.panel.geometry_view.working import class_name, said
+from mark1.ui.panel.kit import (
+    Area,
+    Bay,
+    Button,
+    Choice,
+    Keys,
+    Label,
+    Pen,
+    Slider,
+    Toggle,
+    View,
+    Widget,
+    theme,
+)
+from mark1.ui.panel.model.bench import Bench
+
+RHOS = (0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1.0, 2.0)
+REJECTS = (0.25, 0.5, 0.75, 1.0, 1.5, 2.0, 3.0, math.inf)
+A_UNITS = (0, 2, 4, 8, 16, 24, 40)
+PACES = (0.25, 0.5, 1.0, 2.0, 4.0, 7.0)  # any faster, and the corrections would flash
+
+
+class GeometryView(View):
+    name = "geometry"
+
+    def __init__(self, bench: Bench) -> None:
+        self.bench = bench
+        self.tool, self.unit, self.widest = 0, 0, False
+        self.angles = np.array([0.9, 0.35])
+        self.space: Space | None = None
+
+    @cached_property
+    def board(self) -> Blackboard:
+        return Blackboard(self.bench.say)
+
+    def warm_up(self) -> None:
+        board = Blackboard(lambda notice: None)
+        for method in METHODS:
+            for a_units in (0, 2):
+                board.change(method=method, a_units=a_units)
+                board.step()
+                board.step()
+
+    def shape(self) -> object:
+        options = self.board.options
+        return options.method, options.dimensions, self._units
+
+    def status(self) -> str:
+        return working.advice(self.board)
+
+    def keys(self) -> Keys:
+        board = self.board
+        return {
+            "space": board.step,
+            "right": board.step,
+            "left": board.back,
+            "backspace": board.back,
+            "n": board.to_next_error,
+            "p": board.play_or_pause,
+            "end": board.finish,
+            "home": board.rewind,
+            "r": partial(board.choose_start, "random"),
+        }
+
+    def tick(self, seconds: float) -> bool:
+        astir = self.board.tick(seconds)
+        return bool(self.space and self.space.work()) or astir
+
+    def layout(self, area: Area) -> list[Widget]:
+        area = area.inset(4)
+        points, method = area.cut_left(224, gap=4).rows(192, 376, gap=4)
+        step, learning = area.cut_bottom(128, gap=4).columns(58, 42, gap=4)
+        weighted = self.board.options.method != "neighbours"
+        patterns, weights = area.columns(1, 1, gap=4) if weighted else (area, None)
+        return [
+            *self._points_bay(Bay(points, said("bay.points"))),
+            *self._method_bay(Bay(method, said("bay.method"))),
+            *self._patterns_bay(Bay(patterns, said("bay.patterns"))),
+            *(self._weights_bay(Bay(weights, said("bay.weights"))) if weights else ()),
+            *self._step_bay(Bay(step, said("bay.step"))),
+            *self._learning_bay(Bay(learning, said("bay.learning"))),
+        ]
+
+    @property
+    def _units(self) -> list[str]:
+        """The units that weight space can show one by one."""
+        learner = self.board.learner
+        return working.unit_names(learner) if isinstance(learner, Linear) else []
+
+    def _own(self, name: str) -> tuple[Callable[[], Any], Callable[[Any], object]]:
+        """How a control reads and sets something of the view's."""
+        return partial(getattr, self, name), partial(setattr, self, name)
+
+    def _option(self, name: str) -> tuple[Callable[[], Any], Callable[[Any], object]]:
+        board = self.board
+        return lambda: getattr(board.options, name), lambda value: board.change(**{name: value})
+
+    def _points_bay(self, bay: Bay) -> list[Widget]:
+        board, room = self.board, bay.inner
+        sets: dict[str | None, str] = {name: said(f"set.{name}") for name in READY_SETS}
+        tools = {label: class_name(label) for label in range(3)} | {ERASER: said("erase")}
+        ready, placing = room.cut_top(84, gap=8), room.cut_top(27, gap=8)
+        dimensions, clear = room.cut_top(27).columns(2, 1, gap=8)
+        return [
+            bay,
+            Choice(ready, sets, lambda: board.ready, board.pick, across=2, hint=said("hint.sets")),
+            Choice(placing, tools, *self._own("tool"), hint=said("hint.tools")),
+            Choice(dimensions, {2: said("plane"), 3: said("space")}, *self._option("dimensions")),
+            Button(clear, said("clear"), partial(board.pick, None)),
+        ]
+
+    def _method_bay(self, bay: Bay) -> list[Widget]:
+        board, room, method = self.board, bay.inner, self.board.options.method
+        methods = {name: said(f"method.{name}") for name in METHODS}
+
+        def slider(name: str, stops: tuple[Any, ...], option: str, unset: float = -1) -> Widget:
+            return Slider(
+                room.cut_top(32, gap=7),
+                said(name),
+                stops,
+                *self._option(option),
+                show=lambda value: said(f"{name}_unset") if value == unset else f"{value:g}",
+                hint=said(f"hint.{name}"),
+            )
+
+        widgets: list[Widget] = [
+            bay,
+            Choice(room.cut_top(112, gap=12), methods, *self._option("method"), across=2),
+            slider("a_units", A_UNITS, "a_units", unset=0),
+        ]
+        if method == "neighbours":
+            return [
+                *widgets,
+                slider("k", (1, 3, 5, 7, 9, 15), "k"),
+                slider("reject", REJECTS, "reject", math.inf),
+            ]
+        if board.online:
+            widgets.append(
+                slider("rho", RHOS, "widrow_hoff_rho" if method == "widrow-hoff-online" else "rho")
+            )
+            widgets.append(Label(room.cut_top(16, gap=2), said("start.title")))
+            starts = room.cut_top(27, gap=9).columns(1, 1, 1, gap=2)
+            for start, place in zip(("zero", "random", "dragged"), starts, strict=True):
+                lit = partial(lambda start: board.options.start == start, start)
+                action, hint = partial(board.choose_start, start), said(f"hint.{start}")
+                widgets.append(Button(place, said(f"start.{start}"), action, lit=lit, hint=hint))
+        if method != "minimum-distance":
+            place, hint = room.cut_top(24, gap=3), said("hint.bias")
+            widgets.append(Toggle(place, said("bias"), *self._option("bias"), hint=hint))
+        if board.options.dimensions == 2:
+            place, hint = room.cut_top(24), said("hint.widest")
+            widgets.append(
+                Toggle(place, said("widest"), lambda: self.widest, self._widen, hint=hint)
+            )
+        return widgets
+
+    def _widen(self, on: bool) -> None:
+        self.widest = on
+        if on and not self.board.widest:
+            self.bench.say(said("no_widest"))
+
+    def _patterns_bay(self, bay: Bay) -> list[Widget]:
+        legend = Legend(bay.inner.cut_bottom(22, gap=4))
+        if self.board.options.dimensions == 2:
+            self.space = Plane(bay.inner, self.board, lambda: self.tool, lambda: self.widest)
+        else:
+            self.space = Cube(bay.inner, self.board, lambda: self.tool, self.angles)
+        return [bay, self.space, legend]
+
+    def _weights_bay(self, bay: Bay) -> list[Widget]:
+        foot, units = bay.inner.cut_bottom(22, gap=4), dict(enumerate(self._units))
+        self.unit = self.unit if self.unit in units else 0
+
+        def unit() -> int:
+            return self.unit if self.unit < len(self._units) else 0
+
+        widgets: list[Widget] = [bay, WeightSpace(bay.inner, self.board, unit)]
+        if len(units) > 1:
+            place = foot.cut_right(40 * len(units), gap=6)
+            widgets.append(Choice(place, units, *self._own("unit"), hint=said("hint.unit")))
+        return [*widgets, Label(foot, said("legend.weights" if len(units) < 2 else "legend.unit"))]
+
+    def _step_bay(self, bay: Bay) -> list[Widget]:
+        return [bay, Chalk(bay.inner, self.board)]
+
+    def _learning_bay(self, bay: Bay) -> list[Widget]:
+        board, room = self.board, bay.inner
+
+        def can_go_on() -> bool:
+            return board.learner is not None and not board.outcome
+
+        def begun() -> bool:
+            return board.position > 0
+
+        keys: dict[str, tuple[Callable[[], None], Callable[[], bool]]] = {
+            "rewind": (board.rewind, begun),
+            "back": (board.back, begun),
+            "step": (board.step, can_go_on),
+            "next_error": (board.to_next_error, can_go_on),
+            "finish": (board.finish, can_go_on),
+        }
+        places = room.cut_top(28, gap=5).columns(11, 9, 9, 14, 10, gap=3)
+        play, pace = room.cut_left(84, gap=10).rows(26, 32, gap=3)
+        return [
+            bay,
+            *(
+                Button(place, said(name), action, enabled=enabled, hint=said(f"hint.{name}"))
+                for place, (name, (action, enabled)) in zip(places, keys.items(), strict=True)
+            ),
+            Button(
+                play,
+                lambda: said("pause" if board.playing else "play"),
+                board.play_or_pause,
+                enabled=lambda: board.learner is not None,
+                lit=lambda: board.playing,
+                hint=said("hint.play"),
+            ),
+            Slider(
+                pace,
+                said("pace"),
+                PACES,
+                lambda: board.pace,
+                partial(setattr, board, "pace"),
+                show="×{:g}".format,
+            ),
+            Tally(room, board),
+        ]
+
+
+class Chalk(Widget):
+    """The working of the latest step."""
+
+    def __init__(self, area: Area, board: Blackboard) -> None:
+        super().__init__(area)
+        self.board = board
+        self.lines = [line.rect for line in area.inset(9, 5).rows(1, 1, 1)]
+
+    def paint(self, pen: Pen) -> None:
+        pen.well(self.rect)
+
+    def state(self) -> int:
+        return self.board.revision
+
+    def draw(self, pen: Pen) -> None:
+        for i, (text, rect) in enumerate(
+            zip(working.working(self.board), self.lines, strict=False)
+        ):
+            pen.text(text, rect, 13, theme.CHALK if i else theme.NEON)
+
+
+class Tally(Widget):
+    """The pass, the points that are wrong, and the corrections as a share of Novikoff's bound."""
+
+    def __init__(self, area: Area, board: Blackboard) -> None:
+        super().__init__(area, said("hint.bound"))
+        self.board = board
+        self.tally, self.count, self.bar = (row.rect for row in area.rows(19, 19, 22))
+
+    def state(self) -> int:
+        return self.board.revision
+
+    def draw(self, pen: Pen) -> None:
+        board = self.board
+        pen.text(working.tally(board), self.tally, bold=True)
+        pen.text(working.corrections(board), self.count)
+        if board.learner and board.bound is not None:
+            inside = pen.well(self.bar, radius=2)
+            used = math.ceil(inside.width * (board.learner.corrections or 0) / max(board.bound, 1))
+            amber = theme.mix(theme.GLASS, theme.NEON, 0.65)
+            pen.box(Rect(inside.topleft, (used, inside.height)), amber)
+            label = inside.inflate(-pen.px(10), 0)
+            pen.text(working.bound(board.bound), label, colour=theme.CHALK, align="right")
