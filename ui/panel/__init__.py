@@ -30,3 +30,7 @@ Widgets other than a `Bay` must not overlap, and their wording must fit: the tes
 A view reaches the machine through `model.bench.Bench`: `machine`, `cards`, `pad`, `revision`,
 `say`, `rewire`. `window.screenshot(Panel(bench, size), path)` draws one without a display.
 """
+
+import os
+
+os.environ.setdefault("PYGAME_HIDE_SUPPORT_PROMPT", "1")  # it would spoil standard output

@@ -2,10 +2,16 @@
 
 from collections.abc import Callable
 
+from mark1.ui.panel.geometry_view.view import GeometryView
 from mark1.ui.panel.kit import View
 from mark1.ui.panel.machine_view import MachineView
 from mark1.ui.panel.model.bench import Bench
+from mark1.ui.panel.scope_view import ScopeView
+from mark1.ui.panel.wiring_view import WiringView
 
 VIEWS: list[Callable[[Bench], View]] = [
     MachineView,
+    WiringView,
+    ScopeView,
+    GeometryView,
 ]

@@ -7,6 +7,7 @@ import numpy as np
 import pygame
 from numpy.typing import ArrayLike, NDArray
 from pygame import Rect, Surface
+from pygame.transform import scale, smoothscale
 
 from mark1.ui.panel.kit import lettering, sprites, theme
 from mark1.ui.panel.kit.lettering import Type
@@ -89,6 +90,19 @@ class Pen:
         for colour, drop in ((edge, self.px(0.6)), (self.ink, 0)):
             self.text(text.upper(), rect.move(0, drop), size, colour, align, True, spacing=1.1)
 
+    def neon(self, text: str, rect: Rect, size: float) -> None:
+        """Glowing letters, for a dark ground."""
+        glow = Pen(Surface(rect.inflate(self.px(12), self.px(8)).size, 0, 32), self.u)
+        inside = Rect((0, 0), rect.size)
+        inside.center = glow.surface.get_rect().center
+        glow.text(text, inside, size, (190, 84, 8), "centre", bold=True)
+        blurred = glow.surface
+        for shrink in (4, 7):
+            small = [max(side // self.px(shrink), 1) for side in blurred.get_size()]
+            blurred = smoothscale(smoothscale(blurred, small), blurred.get_size())
+        self.surface.blit(blurred, blurred.get_rect(center=rect.center), None, pygame.BLEND_RGB_ADD)
+        self.text(text, rect, size, mix(theme.NEON, theme.WHITE, 0.3), "centre", bold=True)
+
     def box(self, rect: Rect, colour: Colour, radius: float = 0) -> None:
         r = min(round(radius * self.u), rect.width // 2, rect.height // 2)
         if r > 0:
@@ -109,7 +123,7 @@ class Pen:
             strip.fill(colour)
             opacity = np.linspace(top, top if bottom is None else bottom, rect.height)
             pygame.surfarray.pixels_alpha(strip)[0] = 255 * opacity
-            self.surface.blit(pygame.transform.scale(strip, rect.size), rect)
+            self.surface.blit(scale(strip, rect.size), rect)
 
     def well(self, rect: Rect, colour: Colour = theme.GLASS, radius: float = 3) -> Rect:
         """A window let into the panel. Returns its inside."""
@@ -161,7 +175,7 @@ class Pen:
     def cells(self, colours: NDArray[np.uint8], rect: Rect, smooth: bool = False) -> None:
         """Stretch an array of (rows, columns, RGB) over a rectangle."""
         picture = pygame.surfarray.make_surface(colours.swapaxes(0, 1))
-        stretch = pygame.transform.smoothscale if smooth else pygame.transform.scale
+        stretch = smoothscale if smooth else scale
         self.surface.blit(stretch(picture, rect.size), rect)
 
 

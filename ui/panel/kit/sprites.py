@@ -107,3 +107,22 @@ def knob(diameter: int) -> pygame.Surface:
     sketch.shade(radius * 0.92, 0.5)
     sketch.coat((226, 228, 226), 0.8 * sketch.disc(radius * 0.58))
     return sketch.surface()
+
+
+@lru_cache(8)
+def socket(diameter: int) -> pygame.Surface:
+    radius, sketch = diameter / 2, Sketch(diameter)
+    sketch.coat((112, 112, 104), sketch.disc(radius * 0.86))
+    sketch.shade(radius * 0.86, 0.4)
+    sketch.coat((8, 8, 9), sketch.disc(radius * 0.52))
+    return sketch.surface()
+
+
+@lru_cache(8)
+def plug(diameter: int) -> pygame.Surface:
+    radius, sketch = diameter / 2, Sketch(diameter)
+    sketch.coat(theme.GLASS, sketch.disc(radius))
+    sketch.coat((196, 176, 126), sketch.disc(radius * 0.76))
+    sketch.shade(radius * 0.76, 0.5)
+    sketch.coat(theme.INK, sketch.disc(radius * 0.36))
+    return sketch.surface()

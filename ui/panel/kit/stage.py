@@ -2,23 +2,27 @@
 
 import time
 from collections import deque
+from functools import cached_property
 
 from pygame import Rect, Surface
 
 from mark1.ui.panel.kit.pen import Pen
+from mark1.ui.panel.kit.theme import PLINTH
 from mark1.ui.panel.kit.widget import Point, Widget
 
 _NEVER_DRAWN = object()
 
 
 class Stage:
-    """Takes over `backdrop`, and paints the widgets' unchanging parts on it."""
+    """The widgets' unchanging parts are painted once, on a backdrop."""
 
-    def __init__(self, backdrop: Surface, widgets: list[Widget]) -> None:
-        self.backdrop, self.widgets = backdrop, widgets
+    def __init__(self, size: tuple[int, int], widgets: list[Widget]) -> None:
+        self.size, self.widgets = size, widgets
         self.live = [widget for widget in widgets if not widget.scenery]
         self.hovered: Widget | None = None
         self.held: Widget | None = None
+        self.hint = ""
+        """That of the widget under the pointer, until it has been used."""
         self.cut_short: set[str] = set()
         """Text that has not fitted."""
         self.shown = False
@@ -26,6 +30,12 @@ class Stage:
         self._dark: dict[Widget, bool] = {}
         self._drawn: dict[Widget, object] = {}
         self._first_frame: Surface | None = None
+
+    @cached_property
+    def backdrop(self) -> Surface:
+        backdrop = Surface(self.size, 0, 32)
+        backdrop.fill(PLINTH)
+        return backdrop
 
     def render(self, screen: Surface, deadline: float) -> list[Rect]:
         """Bring the screen up to date, and return the parts that changed.
@@ -60,7 +70,8 @@ class Stage:
         if self.hovered and self.hovered is not under:
             self.hovered.hovered = False
             self.hovered.hover(None)
-        self.hovered = under
+        if under is not self.hovered:
+            self.hovered, self.hint = under, under.hint if under else ""
         if under:
             under.hovered = True
             under.hover(at)
@@ -69,7 +80,7 @@ class Stage:
         self.release(None)
         self.move(at)
         if self.hovered:
-            self.held, self.hovered.pressed = self.hovered, True
+            self.held, self.hovered.pressed, self.hint = self.hovered, True, ""
             self.held.press(at)
 
     def release(self, at: Point | None) -> None:

@@ -1,0 +1,205 @@
+"""The rack of classes and their cards: a row for each of a few classes, or tiles for many."""
+
+from collections.abc import Callable
+from functools import partial
+
+import numpy as np
+import pygame
+from pygame import Rect
+
+from mark1.limits import FULL_LIGHT
+from mark1.patterns import Cards
+from mark1.ui.panel.kit import Area, Button, Label, Pen, Point, Widget, theme
+from mark1.ui.panel.machine_view.paging import Pager
+from mark1.ui.panel.machine_view.retina import shades
+from mark1.ui.panel.model import cards
+from mark1.ui.panel.model.bench import Bench
+from mark1.ui.panel.model.guide import class_wanting_cards
+from mark1.ui.panel.words import words
+
+_MOST_ROWS, _MOST_TILES = 4, 26
+
+
+def layout(bench: Bench, area: Area, pager: Pager) -> list[Widget]:
+    classes, head = len(bench.machine.classes), area.cut_top(20, gap=4)
+    widgets: list[Widget] = []
+    if bench.shows("classes"):
+        add, hint = partial(cards.add_class, bench), words("classes.add_hint")
+        widgets.append(
+            Button(head.cut_right(84, gap=8), words("classes.add"), add, size=10, hint=hint)
+        )
+    if classes <= _MOST_ROWS:
+        for k, row in enumerate(area.rows(*[1] * classes, gap=10 / classes)):
+            widgets += _row(bench, row, k)
+    else:
+        shown = pager.fit(classes, _MOST_TILES)
+        if pager.pages > 1:
+            widgets += pager.layout(head.cut_right(110))
+        widgets += _row(bench, area.cut_bottom(28, gap=4), None)
+        places = area.grid(-(-min(classes, _MOST_TILES) // 2), 2, gap=2)
+        widgets += [Tile(place, bench, k) for k, place in zip(shown, places, strict=False)]
+
+    def title() -> str:
+        return words("classes.title", cards=len(bench.cards), classes=classes)
+
+    return [*widgets, Label(head, title, theme.SMALL, faint=True)]
+
+
+def _row(bench: Bench, area: Area, k: int | None) -> list[Widget]:
+    """For class `k`, or for whichever is chosen."""
+
+    def which() -> int:
+        return bench.chosen_class if k is None else k
+
+    file = Button(
+        area.cut_right(84, gap=6).centred(84, min(area.units[1], 38)),
+        words("classes.file"),
+        lambda: cards.file_drawing(bench, which()),
+        lit=lambda: not bench.pad.blank and class_wanting_cards(bench) == which(),
+        hint=words("classes.file_hint"),
+    )
+    name = area.cut_left(112, gap=6).centred(112, min(area.units[1], 38))
+    return [NamePlate(name, bench, which), Thumbnails(area, bench, which), file]
+
+
+def draw_card(pen: Pen, card: Cards, rect: Rect) -> None:
+    pen.box(rect, theme.BLACK, 2)
+    picture = shades(card / FULL_LIGHT, theme.BLACK, theme.IVORY).repeat(4, 0).repeat(4, 1)
+    pen.cells(picture, rect.inflate(-pen.px(2), -pen.px(2)), smooth=True)
+
+
+class NamePlate(Widget):
+    """A tap chooses the class for teaching, and a tap on the pencil renames it."""
+
+    def __init__(self, area: Area, bench: Bench, which: Callable[[], int]) -> None:
+        super().__init__(area, words("classes.name_hint"))
+        self.bench, self.which = bench, which
+        self._lamp = area.cut_left(22).rect.center
+        self._pencil = area.cut_right(22 if bench.shows("classes") else 0).rect
+        self._name = area.rect
+
+    def paint(self, pen: Pen) -> None:
+        pen.well(self.rect, theme.IVORY)
+        if self._pencil.width:
+            pen.text("✎", self._pencil, 13, theme.FAINT_INK, "centre")
+
+    def state(self) -> tuple[str, bool]:
+        return self.bench.machine.classes[self.which()], self.bench.chosen_class == self.which()
+
+    def draw(self, pen: Pen) -> None:
+        name, chosen = self.state()
+        pen.lamp(self._lamp, 4.6, chosen)
+        pen.text(name, self._name, 12, theme.INK, bold=True)
+
+    def release(self, at: Point | None) -> None:
+        if at and self.rect.collidepoint(at):
+            self.bench.chosen_class = self.which()
+            if self._pencil.collidepoint(at):
+                cards.ask_name(self.bench, self.which())
+
+
+class Thumbnails(Widget):
+    """A class's cards. A tap puts one on the pad; a tap on its cross then takes it out."""
+
+    def __init__(self, area: Area, bench: Bench, which: Callable[[], int]) -> None:
+        super().__init__(area, words("classes.cards_hint"))
+        self.bench, self.which = bench, which
+        side = min(area.units[1], 40)
+        slots = int((area.units[0] + 3) // (side + 3))
+        self._slots = [area.cut_left(side, gap=3).square().rect for _ in range(slots)]
+        self._turns, self._picked = 0, -1
+
+    def state(self) -> object:
+        return self.bench.revision, self.which(), self._turns, self._on_pad()
+
+    def draw(self, pen: Pen) -> None:
+        shown, more = self._page()
+        for slot in self._slots[len(shown) :]:
+            pen.box(slot, theme.mix(theme.PLINTH, theme.BLACK, 0.22), 2)
+        for card, slot in zip(shown, self._slots, strict=False):
+            draw_card(pen, self.bench.cards.cards[card], slot)
+            if card == self._on_pad():
+                pygame.draw.rect(pen.surface, theme.NEON, slot, pen.px(1))
+                pen.box(cross := self._cross(slot), theme.NEON)
+                pen.text("×", cross.inflate(4, 0), 12, theme.INK, "centre")
+        if more:
+            label = f"+{more}" if more < 100 else "▶"
+            pen.text(label, self._slots[-1], theme.SMALL, align="centre")
+
+    def release(self, at: Point | None) -> None:
+        shown, more = self._page()
+        if at and more and self._slots[-1].collidepoint(at):
+            self._turns += 1
+        for card, slot in zip(shown, self._slots, strict=False):
+            if at and card == self._on_pad() and self._cross(slot).collidepoint(at):
+                cards.take_out(self.bench, card)
+                self._picked = -1
+            elif at and slot.collidepoint(at):
+                self.bench.chosen_class, self._picked = self.which(), card
+                self.bench.pad.put(self.bench.cards.cards[card])
+
+    def wheel(self, steps: int) -> None:
+        self._turns -= steps
+
+    def _page(self) -> tuple[list[int], int]:
+        """The cards on show, the newest at first, and how many others there are."""
+        members = np.flatnonzero(self.bench.cards.class_of == self.which())
+        if len(members) <= len(self._slots):
+            return members.tolist(), 0
+        each = len(self._slots) - 1
+        end = len(members) - self._turns % -(-len(members) // each) * each
+        shown = members[max(end - each, 0) : end]
+        return shown.tolist(), len(members) - len(shown)
+
+    def _on_pad(self) -> int | None:
+        rack = self.bench.cards.cards
+        there = 0 <= self._picked < len(rack) and (rack[self._picked] == self.bench.pad.card).all()
+        return self._picked if there else None
+
+    def _cross(self, slot: Rect) -> Rect:
+        side = round(12 * self.u)
+        return Rect(slot.right - side, slot.top, side, side)
+
+
+class Tile(Widget):
+    """A class, by its first card and its name. A tap chooses it, and puts that card on the pad."""
+
+    def __init__(self, area: Area, bench: Bench, k: int) -> None:
+        super().__init__(area, words("classes.tile_hint"))
+        self.bench, self.k = bench, k
+        inside, self._wide = area.inset(2), area.units[0] > 80
+        picture = (
+            inside.cut_left(inside.units[1], gap=4)
+            if self._wide
+            else inside.cut_top(inside.units[1] - 12)
+        )
+        self._picture, self._name = picture.square().rect, inside.rect
+
+    def state(self) -> object:
+        return self.bench.revision, self._lit
+
+    def draw(self, pen: Pen) -> None:
+        pen.box(self.rect, theme.NEON if self._lit else theme.SLATE, 3)
+        card = self._first_card
+        draw_card(pen, np.zeros_like(self.bench.pad.card) if card is None else card, self._picture)
+        name, ink = self.bench.machine.classes[self.k], theme.INK if self._lit else theme.CHALK
+        pen.text(name, self._name, theme.SMALL, ink, "left" if self._wide else "centre")
+
+    def press(self, at: Point) -> None:
+        bench, card = self.bench, self._first_card
+        bench.chosen_class = self.k
+        filed = (
+            bench.pad.blank or (bench.cards.cards[:5000] == bench.pad.card).all(axis=(1, 2)).any()
+        )
+        if card is not None and filed:  # a new drawing stays, to be filed here
+            bench.pad.put(card)
+
+    @property
+    def _lit(self) -> bool:
+        wanted = self.bench.lamps.showing.wanted
+        return self.k == (self.bench.chosen_class if wanted is None else wanted)
+
+    @property
+    def _first_card(self) -> Cards | None:
+        members = np.flatnonzero(self.bench.cards.class_of == self.k)
+        return self.bench.cards.cards[members[0]] if len(members) else None

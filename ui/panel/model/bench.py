@@ -1,0 +1,222 @@
+"""The machine on its bench, with the pad before its camera and its cards to hand."""
+
+import math
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+
+from mark1.camera.aids import through_aids
+from mark1.limits import SIDE
+from mark1.machine import Machine
+from mark1.patterns import Cards, Patterns
+from mark1.sim.course import Course
+from mark1.sim.events.operator import Outcome
+from mark1.ui.panel.model.aids import switches
+from mark1.ui.panel.model.errands import Errands
+from mark1.ui.panel.model.lamps import SHORTEST_SHOWING_S, Lamps
+from mark1.ui.panel.model.pad import Pad
+from mark1.ui.panel.model.parts import Probe
+from mark1.ui.panel.model.prompts import Prompt, Question
+from mark1.ui.panel.model.runner import Runner
+from mark1.ui.panel.model.scope import Scope
+from mark1.ui.panel.words import words
+
+SPEEDS = (0.05, 0.25, 1.0, 5.0, 15.0, 40.0, 200.0, math.inf)
+"""Machine seconds to a second. Only training goes faster than real time."""
+_NOTICE_S = 6
+
+
+class Bench:
+    """`tick` lets time pass. `cards.py`, `service.py` and `files.py` hold more that can be done."""
+
+    def __init__(self, machine: Machine) -> None:
+        self.pad, self.errands = Pad(), Errands(self.complain)
+        self.speed, self.paused = 40.0, False
+        self.notice, self._notice_s = "", 0.0
+        self.prompt: Prompt | None = None
+        self.hidden: frozenset[str] = frozenset()
+        """The controls that an exhibit leaves out."""
+        self.path: Path | None = None
+        self.unsaved = False
+        self.revision = 0
+        """Goes up when the machine is replaced or changed by hand, and when its cards change."""
+        self.install(Runner(machine))
+
+    @property
+    def machine(self) -> Machine:
+        return self.runner.machine
+
+    @property
+    def cards(self) -> Patterns:
+        """Every filed card, as it was drawn. There may be none."""
+        assert self.machine.cards is not None
+        return self.machine.cards
+
+    @property
+    def trained(self) -> bool:
+        return self.machine.position.exposures > 0
+
+    @property
+    def training(self) -> bool:
+        return self.runner.course is not None
+
+    @property
+    def retina(self) -> Cards:
+        """What the camera makes of the drawing."""
+        retina: Cards = through_aids(self.machine.settings, self.pad.card[None])[0]
+        return retina
+
+    @property
+    def curve(self) -> list[float]:
+        """The share of each pass's exposures that were wrong, since the weights were zero."""
+        course = self._course
+        return self._curve + (
+            [n / course.deck_size for n in course.errors_by_pass] if course else []
+        )
+
+    def install(self, runner: Runner) -> None:
+        """Put a machine on the bench, in place of the one that is there."""
+        self.runner, machine = runner, runner.machine
+        if machine.cards is None:
+            no_cards = np.empty((0, SIDE, SIDE), np.uint8)
+            machine.cards = Patterns(no_cards, np.empty(0, np.int32), machine.classes)
+        machine.cards = machine.cards.filed_under(machine.classes)
+        self.lamps, self.scope, self.probe = Lamps(runner), Scope(runner.own), Probe()
+        self.aids = switches(machine.settings)
+        self.chosen_class = 0
+        self.forget_training()
+        self._seen: object = None
+        self.revision += 1
+
+    def forget_training(self) -> None:
+        self._curve: list[float] = []
+        self._course: Course | None = None
+        self.outcome = ""
+        """How the last training ended."""
+
+    def changed(self) -> None:
+        self.revision += 1
+        self.unsaved = self.lamps.fading = True
+
+    def say(self, notice: str) -> None:
+        """Put a line at the bottom of the panel for a few seconds."""
+        self.notice, self._notice_s = notice, _NOTICE_S
+
+    def complain(self, message: str) -> None:
+        self.prompt = Question(message)
+
+    def shows(self, control: str) -> bool:
+        return control not in self.hidden
+
+    def rewire(self, **changes: object) -> None:
+        """Build the machine afresh with these settings. It keeps its cards, not its training."""
+        old = self.machine
+
+        def build() -> Runner:
+            machine = Machine(old.classes, old.settings.but(**changes))
+            machine.cards, machine.framing = old.cards, old.framing
+            return Runner(machine)
+
+        def swap(runner: Runner) -> None:
+            self.install(runner)
+            self.changed()
+            self.say(words("notice.rewired"))
+
+        self.confirm_loss(partial(self.errands.run, build, swap))
+
+    def confirm_loss(self, action: Callable[[], object]) -> None:
+        """Do something that zeroes the weights, asking first if no cards could bring them back."""
+        if self.trained and not len(self.cards):
+            self.prompt = Question(words("ask.lose_training"), {words("ask.go_on"): action})
+        else:
+            action()
+
+    def train(self) -> None:
+        if len(np.unique(self.cards.class_of)) < 2:
+            self.say(words("notice.too_few_cards"))
+            return
+        self.stop()
+        self.paused, self.unsaved = False, True
+        self.errands.run(partial(Course, self.machine, self.cards), self._begin)
+
+    def teach(self) -> None:
+        """Show the drawing once, as the chosen class."""
+        if self.pad.blank:
+            self.say(words("notice.blank"))
+            return
+        self.stop()
+        self.changed()
+        name = self.machine.classes[self.chosen_class]
+
+        def report(outcome: Outcome) -> None:
+            self.say(words("notice.corrected" if outcome.reinforced else "notice.knew", name=name))
+
+        self.runner.teach(self.retina, self.chosen_class, report)
+
+    def stop(self) -> None:
+        """Call off the operator, or let go of the force switch."""
+        self.runner.stop()
+        self._note_the_end()
+
+    def step(self, by: Callable[[Runner], None]) -> None:
+        """Pause, and take one step: `Runner.step_event` or `Runner.step_exposure`."""
+        self.paused = True
+        self._show_drawing()
+        by(self.runner)
+        self.lamps.fading = True
+
+    def tick(self, seconds: float, deadline: float = math.inf) -> bool:
+        """Let wall time pass, working until `deadline` at most. Says whether anything is astir."""
+        self._notice_s -= seconds
+        if self._notice_s <= 0:
+            self.notice = ""
+        self.errands.collect()
+        if self.runner.needs_twin and not self.errands.busy:
+            self.errands.run(self.runner.make_twin, self.runner.use_twin)
+        if self.errands.busy:
+            return True
+        self._show_drawing()
+        runner = self.runner
+        running = runner.moving and not self.paused
+        if running and seconds:
+            speed = self.speed if self.training else min(self.speed, 1)
+            runner.advance(1000 * seconds * speed, deadline)
+        self._note_the_end()
+        if running or self.lamps.fading:
+            self.lamps.follow(runner, seconds, self._hurried)
+            return True
+        return False
+
+    def settle(self) -> None:
+        """Run flat out until nothing more happens."""
+        while self.tick(math.inf if self.training else 1.0):
+            self.errands.finish()
+
+    @property
+    def _hurried(self) -> bool:
+        exposure_s = self.machine.settings.exposure_ms / 1000 / self.speed
+        return self.training and not self.paused and exposure_s < SHORTEST_SHOWING_S
+
+    def _begin(self, course: Course) -> None:
+        self._curve, self._course, self.outcome = self.curve, course, ""
+        self.runner.train(course)
+
+    def _note_the_end(self) -> None:
+        if (course := self._course) and not self.training:
+            self._curve, self._course, self._seen = self.curve, None, None
+            passes = len(course.errors_by_pass)
+            if course.stopped and passes:
+                key = "learned" if course.stopped == "learned" else "pass_limit"
+                self.outcome = words(f"outcome.{key}", passes=passes, share=self._curve[-1])
+
+    def _show_drawing(self) -> None:
+        """The answer follows the drawing, whenever the operator has no card up."""
+        seen = self.pad.card.tobytes(), self.revision
+        if self.runner.employed:
+            self._seen = None
+        elif seen != self._seen:
+            self._seen = seen
+            self.runner.show(self.retina)
+            self.lamps.fading = True

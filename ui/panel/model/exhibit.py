@@ -1,0 +1,56 @@
+"""An exhibit's file: the curator's machine, the idle time and the controls on show."""
+
+from dataclasses import dataclass, fields
+from pathlib import Path
+from typing import Any
+
+from mark1.errors import InputError
+from mark1.files.config import read_toml
+from mark1.patterns import listed
+from mark1.readers import is_task
+
+CONTROLS = (
+    *("wiring", "scope", "geometry", "tour", "facts", "inspector"),
+    *("tools", "aids", "classes", "teach", "speed", "force", "dials", "faults", "zero", "rewire"),
+)
+
+
+@dataclass(frozen=True)
+class Exhibit:
+    machine: Path | None = None
+    patterns: str | None = None
+    words: Path | None = None
+    idle_seconds: float = 90
+    controls: tuple[str, ...] = CONTROLS
+    staff_key: str = "ctrl+shift+q"
+
+    @property
+    def hidden(self) -> frozenset[str]:
+        return frozenset(CONTROLS) - set(self.controls) | {"files", "keys"}
+
+
+def read_exhibit(path: Path) -> Exhibit:
+    """Files that it names are looked for beside it."""
+    values: dict[str, Any] = read_toml(path)
+
+    def require(name: str, sound: bool, wanted: str) -> None:
+        if not sound:
+            raise InputError(f"{path}: {name} cannot be {values[name]!r}. It takes {wanted}.")
+
+    names = [field.name for field in fields(Exhibit)]
+    for name, value in values.items():
+        if name not in names:
+            raise InputError(f"{path}: an exhibit has no {name!r}. Choose among {listed(names)}.")
+        if name == "idle_seconds":
+            require(name, type(value) in (int, float) and value >= 1, "a number, 1 or more")
+        elif name == "controls":
+            sound = isinstance(value, list) and all(control in CONTROLS for control in value)
+            require(name, sound, f"a list from {listed(CONTROLS, len(CONTROLS))}")
+            values[name] = tuple(value)
+        else:
+            require(name, isinstance(value, str) and bool(value), "text in quotes")
+            if name == "patterns" and not is_task(value):
+                values[name] = str(path.parent / Path(value).expanduser())
+            elif name in ("machine", "words"):
+                values[name] = path.parent / Path(value).expanduser()
+    return Exhibit(**values)

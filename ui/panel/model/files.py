@@ -1,0 +1,129 @@
+"""Opening, saving and exporting. What cannot be opened changes nothing."""
+
+import os
+import zipfile
+from collections.abc import Callable
+from functools import partial
+from itertools import count
+from pathlib import Path
+
+from mark1.errors import InputError
+from mark1.files.cards import export_cards
+from mark1.files.saved import load, save
+from mark1.machine import Machine
+from mark1.patterns import Cards, Patterns
+from mark1.readers import read_cards, read_patterns
+from mark1.ui.panel.model.bench import Bench
+from mark1.ui.panel.model.cards import add_cards
+from mark1.ui.panel.model.prompts import PathWanted, Question
+from mark1.ui.panel.model.runner import Runner
+from mark1.ui.panel.words import words
+
+SUFFIX = ".mark1"
+
+
+def free_name(folder: Path, stem: str, suffix: str = "") -> Path:
+    names = (f"{stem}{f'-{n}' if n > 1 else ''}{suffix}" for n in count(1))
+    return next(folder / name for name in names if not os.path.lexists(folder / name))
+
+
+def folder_of(bench: Bench) -> Path:
+    return bench.path.parent if bench.path else Path.cwd()
+
+
+def ask_to_open(bench: Bench) -> None:
+    bench.prompt = PathWanted("open", folder_of(bench), partial(open_path, bench))
+
+
+def ask_to_save(bench: Bench, then: Callable[[], object] = lambda: None) -> None:
+    suggestion = bench.path or free_name(folder_of(bench), "machine", SUFFIX)
+    bench.prompt = PathWanted("save", suggestion, lambda path: save_as(bench, path, then))
+
+
+def ask_to_export(bench: Bench) -> None:
+    suggestion = free_name(folder_of(bench), "cards")
+    bench.prompt = PathWanted("export", suggestion, partial(export, bench))
+
+
+def leave(bench: Bench, then: Callable[[], object]) -> None:
+    """Do something that puts this machine away, asking first if work would be lost."""
+    if bench.unsaved:
+        answers = {words("ask.save"): partial(ask_to_save, bench, then), words("ask.discard"): then}
+        bench.prompt = Question(words("ask.unsaved"), answers)
+    else:
+        then()
+
+
+def open_path(bench: Bench, path: Path) -> None:
+    """A saved machine takes the bench, a set of cards joins the rack, a picture goes on the pad."""
+
+    def take(found: Runner | Patterns | Cards) -> None:
+        if isinstance(found, Runner):
+            leave(bench, partial(_install, bench, found, path))
+        elif isinstance(found, Patterns):
+            add_cards(bench, found)
+        elif found.any():
+            bench.pad.put(found)
+        else:
+            bench.complain(words("ask.blank_picture", name=path.name))
+
+    bench.errands.run(partial(_read, path, bench.machine), take)
+
+
+def save_as(bench: Bench, path: Path, then: Callable[[], object] = lambda: None) -> None:
+    if not path.suffix:
+        path = path.with_name(path.name + SUFFIX)
+
+    def saved(_: None) -> None:
+        bench.path, bench.unsaved = path, bench.runner.working
+        bench.say(words("notice.saved", path=path))
+        then()
+
+    def write() -> None:
+        bench.runner.own.keep()
+        bench.errands.run(partial(save, bench.machine, path), saved)
+
+    if os.path.lexists(path):
+        bench.prompt = Question(
+            words("ask.overwrite", name=path.name), {words("ask.replace"): write}
+        )
+    else:
+        write()
+
+
+def export(bench: Bench, folder: Path) -> None:
+    said = words("notice.exported", cards=len(bench.cards), path=folder)
+    bench.errands.run(partial(export_cards, bench.cards, folder), lambda _: bench.say(said))
+
+
+def _install(bench: Bench, runner: Runner, path: Path) -> None:
+    bench.install(runner)
+    bench.path, bench.unsaved = path, False
+    bench.say(words("notice.opened", path=path))
+
+
+def _read(path: Path, machine: Machine) -> Runner | Patterns | Cards:
+    try:
+        if _is_machine(path):
+            return Runner(load(path))
+        if path.is_dir() and not any(p.is_dir() and p.name[0] != "." for p in path.iterdir()):
+            cards = read_cards(path, machine.settings)
+            return Patterns.labelled(cards, [path.resolve().name] * len(cards))
+    except OSError as error:
+        raise InputError(words("ask.unreadable", name=path, cause=error.strerror)) from error
+    try:
+        return read_patterns(path, machine.settings, framing=machine.framing)
+    except InputError:
+        if path.is_dir() or len(cards := read_cards(path, machine.settings)) != 1:
+            raise
+        card: Cards = cards[0]
+        return card
+
+
+def _is_machine(path: Path) -> bool:
+    if path.suffix.lower() == SUFFIX:
+        return True
+    try:
+        return path.is_file() and zipfile.Path(path, "machine.json").exists()
+    except zipfile.BadZipFile:
+        return False

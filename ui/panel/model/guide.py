@@ -1,0 +1,42 @@
+"""The bottom line: what is happening, or what to try next."""
+
+import numpy as np
+
+from mark1.ui.panel.model.bench import Bench
+from mark1.ui.panel.words import words
+
+ENOUGH_CARDS = 3
+
+
+def class_wanting_cards(bench: Bench) -> int | None:
+    """The class that a newcomer should draw for next."""
+    counts = np.bincount(bench.cards.class_of, minlength=len(bench.machine.classes))
+    if bench.trained:
+        wanting = np.flatnonzero(counts == 0) if counts.any() else []
+    else:
+        wanting = np.flatnonzero(counts < ENOUGH_CARDS) if len(counts) < 7 else []
+    return int(wanting[0]) if len(wanting) else None
+
+
+def guidance(bench: Bench) -> str:
+    if bench.paused:
+        return words("guide.paused")
+    if course := bench.runner.course:
+        position = bench.machine.position
+        return words(
+            "guide.training",
+            passes=len(course.errors_by_pass) + 1,
+            cards=course.deck_size,
+            corrections=position.corrections,
+        )
+    if bench.runner.working:
+        return words("guide.teaching" if bench.runner.employed else "guide.forcing")
+    if bench.probe.failing:
+        return words("guide.failing")
+    if (k := class_wanting_cards(bench)) is not None:
+        filed = int((bench.cards.class_of == k).sum())
+        key = "guide.file" if not bench.pad.blank else "guide.more" if filed else "guide.draw"
+        return words(key, name=bench.machine.classes[k], filed=filed, enough=ENOUGH_CARDS)
+    if not bench.trained:
+        return words("guide.train")
+    return f"{bench.outcome} {words('guide.test' if bench.pad.blank else 'guide.judge')}".strip()

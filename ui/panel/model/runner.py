@@ -1,0 +1,180 @@
+"""One machine, switched on: the circuit, whoever is working it, and its clock."""
+
+import math
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from typing import NamedTuple
+
+import numpy as np
+import simpy
+
+from mark1.limits import SIDE
+from mark1.machine import Machine
+from mark1.patterns import Cards
+from mark1.rule import Signs
+from mark1.sim.course import Course
+from mark1.sim.events.circuit import Circuit
+from mark1.sim.events.engine import at_rest
+from mark1.sim.events.operator import Operator, Outcome
+from mark1.sim.events.processes import Process
+
+
+class Showing(NamedTuple):
+    card: Cards
+    wanted: int | None
+    """Its class, if it is a training card."""
+    answer: str | None
+    directions: Signs
+
+
+class Runner:
+    """The clock runs only while something is happening, so a machine left alone forgets nothing."""
+
+    def __init__(self, machine: Machine) -> None:
+        self.machine, self.own = machine, Circuit(machine)
+        self.operator = Operator(self.own)
+        self.course: Course | None = None
+        """The training that is under way."""
+        self.twin: Circuit | None = None
+        """A machine that averages its weights answers through a copy that holds the means."""
+        self.last_shown: Showing | None = None
+        """The operator's last whole exposure."""
+        self._job: simpy.Process | None = None
+        self._settled_ms = 0
+        self._spare_ms = 0.0
+
+    @property
+    def circuit(self) -> Circuit:
+        """The one on show."""
+        return self.twin or self.own
+
+    @property
+    def employed(self) -> bool:
+        """Whether the operator has the machine."""
+        return self._job is not None
+
+    @property
+    def working(self) -> bool:
+        """Whether the operator or a force switch has it."""
+        return self.employed or self.own.reinforcing
+
+    @property
+    def moving(self) -> bool:
+        return self.working or self.circuit.now_ms < self._settled_ms
+
+    @property
+    def needs_twin(self) -> bool:
+        return self.machine.settings.averaging and not self.twin and not self.working
+
+    def showing(self) -> Showing:
+        circuit, wanted = self.circuit, self.operator.showing if self.course else None
+        card = circuit.card.reshape(SIDE, SIDE).copy()
+        return Showing(card, wanted, circuit.answer, circuit.directions.copy())
+
+    def make_twin(self) -> Circuit:
+        return Circuit(at_rest(self.machine))
+
+    def use_twin(self, twin: Circuit) -> None:
+        self.twin = twin
+        self.show(self.own.card)
+
+    def show(self, card: Cards) -> None:
+        self.circuit.show(card)
+        self._let_settle()
+
+    def train(self, course: Course) -> None:
+        self._employ(self._follow(course))
+        self.course = course
+
+    def teach(self, card: Cards, k: int, then: Callable[[Outcome], object]) -> None:
+        """One exposure of a card of class `k`."""
+        self._employ(self._expose(card, k, then))
+
+    def force(self, r_unit: int, direction: int) -> None:
+        """Hold an R-unit's force switch at 1 (+1) or at 0 (-1), until `stop`."""
+        self._take_over()
+        self.own.reinforce(direction * (np.arange(self.machine.spec.r_units) == r_unit))
+
+    def stop(self) -> None:
+        if self._job:
+            self._job.interrupt()
+            self.own.run_for(0)
+        if self.own.reinforcing:
+            self.own.release()
+        self.own.keep()
+        self._let_settle()
+
+    def tinker(self, change: Callable[[Machine], object]) -> None:
+        """Change the machine by hand, even in mid-pulse."""
+        for circuit in filter(None, (self.own, self.twin)):
+            circuit.keep()
+            change(circuit.machine)
+            circuit.refresh()
+        self._let_settle()
+
+    def advance(self, ms: float, deadline: float = math.inf) -> None:
+        """Let up to `ms` of machine time pass, or as much as there is time for."""
+        circuit, course = self.circuit, self.course
+        due_ms, self._spare_ms = circuit.now_ms + self._spare_ms + ms, 0.0
+        while self.moving and self.course is course and circuit.env.peek() <= due_ms:
+            circuit.env.step()
+            if time.perf_counter() > deadline:
+                return
+        if self.moving and self.course is course:
+            if not self.working:
+                due_ms = min(due_ms, self._settled_ms)
+            if due_ms < math.inf:
+                whole_ms, self._spare_ms = divmod(due_ms - circuit.now_ms, 1)
+                circuit.run_for(int(whole_ms))
+
+    def step_event(self) -> None:
+        """Go on to the next thing that happens."""
+        circuit, happened = self.circuit, list[None]()
+        circuit.watchers.append(lambda: happened.append(None))
+        while self.moving and not happened and circuit.env.peek() < math.inf:
+            circuit.env.step()
+        circuit.watchers.pop()
+
+    def step_exposure(self) -> None:
+        """Go on to the end of the exposure or, with no operator, until the signals have settled."""
+        last = self.last_shown
+        if not self.working:
+            self.advance(math.inf)
+        while self._job and self.last_shown is last:
+            self.own.env.step()
+
+    def _take_over(self) -> None:
+        self.stop()
+        if twin := self.twin:
+            self.twin = None
+            self.show(twin.card)
+
+    def _employ(self, work: Process) -> None:
+        def job() -> Process:
+            with suppress(simpy.Interrupt):
+                yield from work
+            self._job = self.course = None
+            self._let_settle()
+
+        self._take_over()
+        self._job = self.own.env.process(job())
+
+    def _follow(self, course: Course) -> Process:
+        while not course.stopped:
+            yield from self.operator.follow(course, 1)
+            # The force switches as they were during the pulse, which has just ended.
+            self.last_shown = self.showing()._replace(
+                directions=self.operator.desk.directions.copy()
+            )
+            if not course.stopped:
+                yield self.own.wait(0)  # a step can end here, with the card still up
+
+    def _expose(self, card: Cards, k: int, then: Callable[[Outcome], object]) -> Process:
+        outcome = yield from self.operator.expose(card, k)
+        self.machine.position.exposures += 1
+        self.machine.position.corrections += outcome.reinforced
+        then(outcome)
+
+    def _let_settle(self) -> None:
+        self._settled_ms = self.circuit.now_ms + self.machine.settings.settling_ms + 1

@@ -1,0 +1,50 @@
+"""A picture of a machine, for notebooks. No window is opened."""
+
+import math
+
+from pygame import Surface
+
+from mark1.machine import Machine
+from mark1.ui.panel.chrome import HEADER_UNITS, Header
+from mark1.ui.panel.kit import Area, Bay, Widget, fonts, lettering
+from mark1.ui.panel.kit.stage import Stage
+from mark1.ui.panel.machine_view import association, response
+from mark1.ui.panel.machine_view.paging import Pager
+from mark1.ui.panel.machine_view.retina import LampMatrix
+from mark1.ui.panel.model.bench import Bench
+from mark1.ui.panel.screen import png_of
+from mark1.ui.panel.words import words
+
+_SIZE, _U = (1200, 600), 1.4
+
+
+def machine_png(machine: Machine) -> bytes:
+    """Its retina, dials and response, as its last card left them. The machine is not changed."""
+    bench = Bench(machine.copy())
+    bench.hidden = frozenset({"faults", "force", "inspector"})
+    runner = bench.runner
+    if runner.needs_twin:
+        runner.use_twin(runner.make_twin())
+    runner.advance(math.inf)
+    bench.lamps.follow(runner, math.inf, hurried=False)
+    for character in bench.lamps.showing.answer or "":
+        fonts.font_for(character, bold=True)
+    fonts.finish_searches()
+    lettering.set_line.cache_clear()
+    surface = Surface(_SIZE, 0, 32)
+    Stage(_SIZE, _layout(bench, Area(0, 0, *_SIZE, _U))).render(surface, math.inf)
+    return png_of(surface)
+
+
+def _layout(bench: Bench, area: Area) -> list[Widget]:
+    header = Header(area.cut_top(HEADER_UNITS))
+    places = area.inset(3).columns(320, 360, 170, gap=2.5)
+    names = "sensory", "association", "response"
+    bays = [Bay(place, words(f"{name}.title")) for place, name in zip(places, names, strict=True)]
+    return [
+        header,
+        *bays,
+        LampMatrix(bays[0].inner, bench),
+        *association.layout(bench, bays[1].inner),
+        *response.layout(bench, bays[2].inner, Pager()),
+    ]

@@ -1,0 +1,163 @@
+"""The Scope tab: timing traces of one path through the machine."""
+
+from functools import partial
+
+import numpy as np
+from pygame import Rect
+
+from mark1.limits import SIDE
+from mark1.ui.panel.kit import Area, Bay, Button, Choice, Keys, Label, Pen, View, Widget, theme
+from mark1.ui.panel.kit.theme import mix
+from mark1.ui.panel.machine_view import console
+from mark1.ui.panel.machine_view.plinth import Plinth
+from mark1.ui.panel.machine_view.retina import LampMatrix
+from mark1.ui.panel.model.bench import Bench
+from mark1.ui.panel.model.scope import Trace
+from mark1.ui.panel.words import words
+
+_SPANS_MS = (500, 2000, 5000, 20_000)
+_TUBE, _GRATICULE, _PHOSPHOR = (9, 22, 19), (30, 58, 50), (120, 240, 178)
+_CHANNELS = {  # each with its height, and its lowest and highest values
+    "light": (1, 0, 1),
+    "photocell": (1.5, 0, 1),
+    "s_relay": (1, 0, 1),
+    "a_relay": (1, 0, 1),
+    "motor": (1.2, -1, 1),
+    "wiper": (1.7, None, None),
+    "response": (1.2, -1, 1),
+}
+
+
+class ScopeView(View):
+    name = "scope"
+
+    def __init__(self, bench: Bench) -> None:
+        self.bench, self.plinth, self.span_ms = bench, Plinth(bench), 5000
+
+    def shape(self) -> object:
+        return self.plinth.shape()
+
+    def layout(self, area: Area) -> list[Widget]:
+        bench, plinth = self.bench, self.plinth.layout(area)
+        probes, tube = area.inset(3, 2).columns(226, 790, gap=2.5)
+        side, main = Bay(probes, words("scope.probes")), Bay(tube, words("scope.title"))
+        inner = side.inner
+        spans = {ms: words("scope.span", seconds=ms / 1000) for ms in _SPANS_MS}
+        widgets = [
+            side,
+            main,
+            Choice(
+                inner.cut_bottom(26), spans, lambda: self.span_ms, partial(setattr, self, "span_ms")
+            ),
+            Label(inner.cut_bottom(20, gap=8), words("scope.sweep"), theme.SMALL, faint=True),
+            Button(inner.cut_bottom(26, gap=5), words("scope.find"), self._find_active_unit),
+        ]
+        unit = inner.cut_bottom(26, gap=8)
+        return [
+            *widgets,
+            Button(unit.cut_left(32), "◀", partial(self._next_unit, -1)),
+            Button(unit.cut_right(32), "▶", partial(self._next_unit, 1)),
+            Label(
+                unit,
+                lambda: words("scope.unit", unit=bench.scope.a_unit),
+                align="centre",
+                bold=True,
+            ),
+            Label(
+                inner.cut_top(14, gap=3),
+                words("scope.choose"),
+                theme.SMALL,
+                faint=True,
+                align="centre",
+            ),
+            LampMatrix(inner, bench, marked=lambda: bench.scope.cell),
+            Tube(main.inner, self),
+            *plinth,
+        ]
+
+    def keys(self) -> Keys:
+        return console.keys(self.bench)
+
+    def _next_unit(self, by: int) -> None:
+        scope = self.bench.scope
+        scope.aim_at_unit((scope.a_unit + by) % self.bench.machine.spec.a_units, scope.r_unit)
+
+    def _find_active_unit(self) -> None:
+        scope, active = self.bench.scope, self.bench.runner.own.active
+        if len(active):
+            following = np.searchsorted(active, scope.a_unit, "right") % len(active)
+            scope.aim_at_unit(int(active[following]), scope.r_unit)
+        else:
+            self.bench.say(words("scope.none_active"))
+
+
+class Tube(Widget):
+    """Time runs to the right, and the right-hand edge is now."""
+
+    def __init__(self, area: Area, view: ScopeView) -> None:
+        super().__init__(area)
+        self.view, inside = view, area.inset(14, 9)
+        self._times = inside.cut_bottom(16).rect
+        names = inside.cut_left(112)
+        inside.cut_right(52)
+        self._field, heights = inside.rect, [height for height, *_ in _CHANNELS.values()]
+        self._names = [row.centred(112, 30).rows(1, 1) for row in names.rows(*heights)]
+        self._lanes = [row.inset(0, 9).rect for row in inside.rows(*heights)]
+
+    def paint(self, pen: Pen) -> None:
+        pen.well(self.rect, _TUBE, 9)
+        field, hair = self._field, pen.px(0.5)
+        for x in np.linspace(field.left, field.right, 11).tolist():
+            pen.box(Rect(x, field.top, hair, field.height), _GRATICULE)
+        for name, lane, (title, _) in zip(_CHANNELS, self._lanes, self._names, strict=True):
+            for y in (lane.top, lane.bottom):
+                pen.box(Rect(lane.left, y, lane.width, hair), _GRATICULE)
+            pen.text(words(f"scope.{name}"), title.rect, colour=theme.CHALK, bold=True)
+
+    def state(self) -> object:
+        bench, scope = self.view.bench, self.view.bench.scope
+        return (
+            scope.circuit.now_ms,
+            bench.lamps.revision,
+            scope.cell,
+            scope.a_unit,
+            self.view.span_ms,
+        )
+
+    def draw(self, pen: Pen) -> None:
+        scope, span_ms = self.view.bench.scope, self.view.span_ms
+        traces, (row, column) = scope.traces(span_ms), divmod(scope.cell, SIDE)
+        for name, lane, (_, remark) in zip(_CHANNELS, self._lanes, self._names, strict=True):
+            _, low, high = _CHANNELS[name]
+            if low is None or high is None:
+                volts = [value for _, value in traces[name]]
+                low, high = int(np.floor(min(volts) - 0.01)), int(np.ceil(max(volts) + 0.01))
+            part = words(
+                f"scope.{name}_of", row=row, column=column, unit=scope.a_unit, r_unit=scope.r_unit
+            )
+            pen.text(part, remark.rect, theme.SMALL, theme.FAINT_CHALK)
+            for y, end, value in ((lane.top, "high", high), (lane.bottom, "low", low)):
+                beside = Rect(lane.right + pen.px(7), y - pen.px(7), pen.px(54), pen.px(14))
+                pen.text(words(f"scope.{name}_{end}", volts=value), beside, 8, theme.FAINT_CHALK)
+            if name == "photocell":
+                trip = self.view.bench.machine.hardware.cells.trip_level[scope.cell] / 255
+                y = lane.bottom - trip * lane.height
+                pen.box(Rect(lane.left, y, lane.width, pen.px(0.5)), mix(_TUBE, theme.NEON, 0.55))
+                beside = Rect(lane.right + pen.px(7), y - pen.px(7), pen.px(54), pen.px(14))
+                pen.text(words("scope.trip"), beside, 8, theme.NEON)
+            self._draw_trace(pen, traces[name], lane, low, high)
+        for tenth in range(0, 11, 2):
+            place = Rect(0, self._times.top, pen.px(60), self._times.height)
+            place.centerx = self._field.left + self._field.width * tenth // 10
+            seconds = span_ms * (10 - tenth) / 10_000
+            label = words("scope.ago", seconds=seconds) if seconds else words("scope.now")
+            pen.text(label, place, theme.SMALL, theme.FAINT_CHALK, "centre")
+
+    def _draw_trace(self, pen: Pen, trace: Trace, lane: Rect, low: float, high: float) -> None:
+        ms, values = np.array(trace).T
+        x = lane.right - (ms[-1] - ms) / self.view.span_ms * lane.width
+        y = lane.bottom - (values - low) / (high - low) * lane.height
+        pen.surface.set_clip(lane.inflate(0, pen.px(6)))
+        pen.line(np.column_stack([x, y]), _PHOSPHOR, 1.3)
+        pen.surface.set_clip(self.rect)
+        pen.disc((x[-1], y[-1]), 2.2, theme.WHITE)

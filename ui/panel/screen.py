@@ -1,0 +1,70 @@
+"""What is on the screen: the stage of a view and, over it, perhaps that of a dialog."""
+
+from collections.abc import Callable
+from io import BytesIO
+
+import pygame
+from PIL import Image
+from pygame import Rect, Surface
+
+from mark1.ui.panel.dialogs.sheet import Dialog, Veil
+from mark1.ui.panel.kit import Area, Widget, fonts, lettering, theme
+from mark1.ui.panel.kit.stage import Stage
+
+
+class Screen:
+    """Lays a stage out afresh whenever its shape, the size or the fonts have changed."""
+
+    def __init__(self, surface: Surface) -> None:
+        self.surface = surface
+        self.main = Stage(surface.get_size(), [])
+        self.over: Stage | None = None
+        self._main_shape: object = None
+        self._over_shape: object = None
+        self._behind: Surface | None = None
+        self._fonts_found = 0
+
+    @property
+    def stage(self) -> Stage:
+        """The one that has the pointer."""
+        return self.over or self.main
+
+    def use(self, surface: Surface) -> None:
+        self.surface, self._main_shape = surface, None
+
+    def arrange(
+        self, shape: object, layout: Callable[[Area], list[Widget]], dialog: Dialog | None
+    ) -> None:
+        if (found := fonts.searches_done()) != self._fonts_found:
+            lettering.set_line.cache_clear()
+            self._fonts_found, self._main_shape = found, None
+        (width, height), smallest = self.surface.get_size(), theme.SMALLEST_WINDOW
+        size = max(width, smallest[0]), max(height, smallest[1])
+        if shape != self._main_shape:
+            self.main.release(None)
+            self.main, self._main_shape = Stage(size, layout(Area.of_window(size))), shape
+            self._behind = self._over_shape = None
+        if dialog is None:
+            if self.over:
+                self.main.uncover()
+            self.over = self._behind = self._over_shape = None
+        elif (over_shape := (dialog, dialog.shape())) != self._over_shape:
+            self.main.release(None)
+            widgets = dialog.layout(Area.of_window(size))
+            veil = Veil(Area.of_window(size), lambda: self._behind, dialog.spotlight)
+            self.over, self._over_shape = Stage(size, [veil, *widgets]), over_shape
+
+    def render(self, deadline: float) -> list[Rect]:
+        if self.over and not self._behind:
+            self.main.render(self.surface, deadline)
+            if self.main.shown:
+                self._behind = self.surface.copy()
+            return []
+        return self.stage.render(self.surface, deadline)
+
+
+def png_of(surface: Surface) -> bytes:
+    file = BytesIO()
+    picture = Image.frombytes("RGB", surface.get_size(), pygame.image.tobytes(surface, "RGB"))
+    picture.save(file, "PNG")
+    return file.getvalue()

@@ -1,0 +1,161 @@
+"""The panel in a real window: the only place that reads the wall clock."""
+
+from __future__ import annotations
+
+import gc
+import os
+import signal
+import sys
+import time
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import pygame
+
+from mark1.ui.panel.chrome import HEADER_UNITS, Header
+from mark1.ui.panel.kit import Area, Bay, Label, theme
+from mark1.ui.panel.kit.stage import Stage
+from mark1.ui.panel.model.errands import in_background
+from mark1.ui.panel.words import words
+
+if TYPE_CHECKING:
+    from mark1.ui.panel.panel import Panel
+
+_ASTIR_FRAME_S, _IDLE_FRAME_S = 1 / 60, 1 / 25
+_SDL_HINTS = {
+    "SDL_WINDOWS_DPI_AWARENESS": "permonitorv2",  # or Windows stretches, and blurs, the picture
+    "SDL_IME_SHOW_UI": "1",
+    "SDL_MOUSE_FOCUS_CLICKTHROUGH": "1",
+    "SDL_NO_SIGNAL_HANDLERS": "1",  # or a kiosk, which cannot be closed, could not be stopped
+}
+
+
+def has_display() -> bool:
+    for name, value in _SDL_HINTS.items():
+        os.environ.setdefault(name, value)
+    try:
+        pygame.display.init()
+    except pygame.error:
+        return False
+    return pygame.display.get_driver() not in ("dummy", "offscreen")
+
+
+def screenshot(panel: Panel, path: str | Path) -> None:
+    from mark1.ui.panel.panel import write_png
+
+    panel.bench.settle()
+    write_png(panel.picture(), Path(path))
+
+
+def run(make_panel: Callable[[], Panel], size: tuple[int, int] | None, kiosk: bool) -> None:
+    """Open a window, make the panel behind a message, and run it until it is closed."""
+    pygame.display.set_caption(words("header.window"))
+    if kiosk:
+        pygame.display.set_mode(size or (0, 0), pygame.FULLSCREEN)
+        pygame.event.set_keyboard_grab(True)
+    else:
+        pygame.display.set_mode(size or _size_to_suit_the_desktop(), pygame.RESIZABLE)
+        signal.signal(signal.SIGINT, lambda *_: pygame.event.post(pygame.event.Event(pygame.QUIT)))
+    pygame.key.set_repeat(400, 50)
+    try:
+        if panel := _start_up(make_panel, kiosk):
+            _loop(panel)
+    finally:
+        pygame.display.quit()
+
+
+def _size_to_suit_the_desktop() -> tuple[int, int]:
+    (width, height), smallest = pygame.display.get_desktop_sizes()[0], theme.SMALLEST_WINDOW
+    height = round(min(height * 0.85, width * 0.9 * 9 / 16))
+    return max(height * 16 // 9, smallest[0]), max(height, smallest[1])
+
+
+def _start_up(make_panel: Callable[[], Panel], kiosk: bool) -> Panel | None:
+    def prepare() -> Panel:
+        from mark1.ui.panel.warm_up import warm_up
+
+        panel = make_panel()
+        warm_up(panel)
+        return panel
+
+    preparing, started, stage = None, time.monotonic(), None
+    while not (preparing and preparing.done()):
+        if pygame.event.get(pygame.QUIT) and not kiosk:
+            return None
+        pygame.event.get(exclude=pygame.DROPFILE)
+        window = _window()
+        if not stage or stage.size != window.get_size():
+            stage = _message(window.get_size(), lambda: int(time.monotonic() - started))
+        stage.render(window, float("inf"))
+        pygame.display.flip()
+        preparing = preparing or in_background(prepare)
+        time.sleep(_IDLE_FRAME_S)
+    # The compiler leaves so many objects behind that a collection which visited them would be seen.
+    gc.collect()
+    gc.freeze()
+    sys.setswitchinterval(0.0005)  # an errand must not keep the frames waiting
+    return preparing.result()
+
+
+def _message(size: tuple[int, int], seconds: Callable[[], int]) -> Stage:
+    area = Area.of_window(size)
+    header, bay = (
+        Header(area.cut_top(HEADER_UNITS)),
+        Bay(area.centred(440, 130), words("start.title")),
+    )
+    bay.inner.cut_top(12)
+    clock = Label(
+        bay.inner.cut_bottom(18), lambda: words("start.seconds", seconds=seconds()), align="centre"
+    )
+    return Stage(
+        size,
+        [header, bay, Label(bay.inner, words("start.text"), 12, align="centre", wrap=True), clock],
+    )
+
+
+def _window() -> pygame.Surface:
+    window = pygame.display.get_surface()
+    assert window
+    return window
+
+
+def _loop(panel: Panel) -> None:
+    panel.screen.use(_window())
+    size, last, typing = _window().get_size(), time.monotonic(), True
+    while not panel.closed:
+        exposed = False
+        for event in pygame.event.get():
+            exposed |= event.type == pygame.WINDOWEXPOSED
+            if event.type == pygame.VIDEORESIZE and not panel.attendant:
+                _keep_large_enough(event.size)
+            panel.post(event)
+        if _window() is not panel.screen.surface or _window().get_size() != size:
+            size = _window().get_size()
+            panel.screen.use(_window())
+        now = time.monotonic()
+        changed, last = panel.frame(now - last), now
+        if exposed:
+            pygame.display.flip()
+        elif changed:
+            pygame.display.update(changed)
+        typing = _offer_input_method(panel, typing)
+        frame_s = _ASTIR_FRAME_S if panel.astir else _IDLE_FRAME_S
+        time.sleep(max(now + frame_s - time.monotonic(), 0.001))
+
+
+def _keep_large_enough(size: tuple[int, int]) -> None:
+    enough = max(size[0], theme.SMALLEST_WINDOW[0]), max(size[1], theme.SMALLEST_WINDOW[1])
+    if enough != tuple(size):
+        pygame.display.set_mode(enough, pygame.RESIZABLE)
+
+
+def _offer_input_method(panel: Panel, typing: bool) -> bool:
+    """Only while there is a field, since an input method would swallow the panel's keys."""
+    field = panel.dialog.field if panel.dialog else None
+    if field and not typing:
+        pygame.key.set_text_input_rect(field)
+        pygame.key.start_text_input()
+    elif typing and not field:
+        pygame.key.stop_text_input()
+    return field is not None
