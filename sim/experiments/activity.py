@@ -1,0 +1,76 @@
+"""Rosenblatt's Pa: the share of the A-units that a stimulus fires."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from mark1.settings import SOURCES, Settings
+from mark1.sim.experiments.charts import Chart, Curve, curve
+from mark1.sim.experiments.experiment import Bench, Experiment, Findings, Quantity, within
+from mark1.sim.lab.intervals import Estimate
+from mark1.sim.lab.prediction import PAIRS, WIRINGS_MEASURED, predict_each
+
+Unit = tuple[int, int, int]
+"""Excitatory wires, inhibitory wires and threshold."""
+
+READ_OFF = {
+    ((7, 3, 1), 0.5): 0.82,
+    ((5, 5, 1), 0.5): 0.38,
+    ((3, 7, 1), 0.2): 0.14,
+    ((10, 0, 5), 0.5): 0.62,
+    ((10, 0, 7), 0.5): 0.17,
+    ((50, 50, 4), 0.5): 0.24,
+}
+"""For a unit, and a share of the retina lit."""
+LIT = (0.05, 0.2, 0.35, 0.5)
+READING_ERROR = 0.02
+KEY = "By (excitatory, inhibitory, threshold)"
+
+
+def wired(unit: Unit, bench: Bench) -> Settings:
+    """The paper's formulas let a unit take one cell twice."""
+    x, y, threshold = unit
+    wires = {"excitatory": x, "inhibitory": y, "threshold": threshold}
+    return Settings.of("ideal", **wires, repeats=True, seed=bench.seed)
+
+
+def compared(
+    label: str,
+    name: str,
+    xs: Sequence[float],
+    found: Sequence[tuple[float | None, Estimate | None]],
+    read_off: tuple[float, float],
+) -> tuple[Quantity, list[Curve]]:
+    """A row for the point read off the paper, and the curves through it."""
+    formula = np.array([exact for exact, _ in found], float).tolist()
+    means, spreads = np.transpose([(m.mean, m.sd) for _, m in found if m]).tolist()
+    x, published = read_off
+    at = xs.index(x)
+    limits = within(published, READING_ERROR)
+    return Quantity(name, means[at], spreads[at], **limits, derived=formula[at], form=".3f"), [
+        curve(label, xs, formula, "formula"),
+        Curve(label, list(xs), means, "dots", spreads),
+        curve(label, [x], [published], "published"),
+    ]
+
+
+def run(bench: Bench) -> Findings:
+    quantities, curves = [], []
+    for (unit, lit), published in bench.each(list(READ_OFF.items())):
+        found = predict_each(wired(unit, bench), [(r, None) for r in LIT])
+        pairs = [(p.pa, p.measured_pa) for p in found]
+        quantity, lines = compared(f"{unit}", f"Pa{unit} at R={lit}", LIT, pairs, (lit, published))
+        quantities.append(quantity)
+        curves += lines
+    chart = Chart(KEY, "Share of the retina lit, R", "Pa", curves, y_scale="share")
+    return Findings(quantities, [chart])
+
+
+EXPERIMENT = Experiment(
+    title="The chance that an A-unit fires, Pa",
+    source=f"{SOURCES['R58']}, Figures 4 to 6",
+    method=f"Ideal A-units of (excitatory, inhibitory, threshold), {WIRINGS_MEASURED} wirings of "
+    f"512, each shown {PAIRS} random stimuli that light a share R of the retina.",
+    tolerance=f"{READING_ERROR}, which is as closely as the printed curves can be read.",
+    run=run,
+)

@@ -1,0 +1,80 @@
+"""The convergence theorem: corrections stop within a bound if there is a solution to be found."""
+
+import math
+
+import numpy as np
+
+from mark1.machine import Machine
+from mark1.patterns import Patterns
+from mark1.sim.experiments.charts import Chart, Curve, curve
+from mark1.sim.experiments.experiment import Bench, Experiment, Findings, Quantity, averaged, within
+from mark1.sim.lab.separability import separability
+from mark1.sim.training import train
+from mark1.tasks import task
+from mark1.tasks.figures import random_cards
+
+WIRINGS = 10
+A_UNITS = 100
+PATIENCE = 1000
+"""Passes through an inseparable set."""
+CHARTED_PASSES = 200
+
+
+def run(bench: Bench) -> Findings:
+    sets: list[tuple[str, Patterns]] = [
+        ("bars", task("bars").train),
+        ("E against X", task("e-vs-x").train),
+        *(("random cards", random_cards(count)) for count in (10, 30, 100, 300)),
+    ]
+    solved: dict[str, list[tuple[float, int]]] = {}
+    errors: dict[bool, list[np.ndarray]] = {True: [], False: []}
+    wrongly_stopped = []
+    for name, cards in bench.each(sets):
+        for seed in bench.seeds(WIRINGS):
+            machine = Machine(cards.classes, "ideal", a_units=A_UNITS, seed=seed)
+            found = separability(machine, cards)
+            # Every pass but the last makes a correction, so this many would break the bound.
+            report = train(machine, cards, passes=math.ceil(found.bound or PATIENCE) + 1)
+            if found.bound:
+                solved.setdefault(name, []).append((found.bound, report.corrections))
+            elif found.separable is False:
+                wrongly_stopped.append(report.stopped == "learned")
+            if len(cards) >= 100 and name == "random cards" and found.separable is not None:
+                padded = np.pad(report.errors_by_pass, (0, CHARTED_PASSES))[:CHARTED_PASSES]
+                errors[found.separable].append(padded / len(cards))
+    bounds, corrections = np.concatenate(list(solved.values())).T
+    used = corrections / bounds
+    ends = [bounds.min(), bounds.max()]
+    dots = [curve(name, *np.transpose(runs), kind="dots") for name, runs in solved.items()]
+    dots.append(curve("the bound", ends, ends, "formula"))
+    return Findings(
+        [
+            Quantity("corrections over the bound, at most", used.max(), **within(1, 1), form=".3f"),
+            averaged("corrections over the bound, mean", used, form=".3f"),
+            Quantity("inseparable sets learned", float(np.mean(wrongly_stopped)), **within(0, 0)),
+        ],
+        [
+            Chart("Separable sets", "Novikoff's bound", "Corrections made", dots, "log", "log"),
+            Chart("Random cards", "Pass", "Cards wrong", _learning_curves(errors)),
+        ],
+    )
+
+
+def _learning_curves(errors: dict[bool, list[np.ndarray]]) -> list[Curve]:
+    passes = np.arange(1, CHARTED_PASSES + 1)
+    return [
+        curve("separable" if separable else "inseparable", passes, np.transpose(runs))
+        for separable, runs in errors.items()
+    ]
+
+
+EXPERIMENT = Experiment(
+    title="The convergence theorem",
+    source="Novikoff, On Convergence Proofs on Perceptrons, 1962, from later accounts",
+    method=f"{A_UNITS} ideal A-units, {WIRINGS} wirings on each of six sets of cards. The widest "
+    "margin γ and the longest input r give the bound (r/γ)². A set that a linear programme proves "
+    f"inseparable is shown over {PATIENCE:,} times.",
+    tolerance="None: it is a theorem, so one run past its bound, or one inseparable set learned, "
+    "would contradict it.",
+    run=run,
+)

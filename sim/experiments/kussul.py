@@ -1,0 +1,98 @@
+"""Rosenblatt perceptrons on MNIST, with the wiring and rule of Kussul and others."""
+
+import math
+from itertools import product
+
+import numpy as np
+
+from mark1.machine import Machine
+from mark1.settings import Settings
+from mark1.sim.course import Course
+from mark1.sim.experiments.charts import Chart, curve
+from mark1.sim.experiments.experiment import (
+    Bench,
+    Experiment,
+    Findings,
+    Quantity,
+    averaged,
+    claim,
+    within,
+)
+from mark1.sim.experiments.mnist import WHERE
+from mark1.sim.testing import score
+from mark1.sim.training import follow
+
+WIRINGS = 3
+MACHINE = Settings.of(
+    "ideal",
+    excitatory=3,
+    inhibitory=3,
+    threshold=3,
+    readout="winner",
+    handicap=0.1,
+    negative_wipers=False,
+    passes=10,
+)
+REACHES = {
+    "whole retina": {"wiring": "binomial"},
+    **{f"window {side}": {"wiring": "window", "window": side} for side in (0.2, 0.4, 0.6)},
+}
+PUBLISHED = {
+    1_000: (1864, 3461, 1333, 1297),
+    8_000: (451, 482, 338, 335),
+    32_000: (270, 245, 205, 207),
+    128_000: (195, 207, 170, 168),
+}
+"""Errors in 10,000 test digits: a row for each number of A-units, a column for each reach."""
+TOLERANCE = 0.35
+
+
+def run(bench: Bench) -> Findings:
+    cells, published = list(product(PUBLISHED, REACHES)), np.array(list(PUBLISHED.values()))
+    rows = {
+        f"errors, {a_units:,} A-units, {reach}": within(errors, TOLERANCE * errors, math.inf)
+        for (a_units, reach), errors in zip(cells, published.ravel().tolist(), strict=True)
+    }
+    if bench.mnist is None or bench.mnist.test is None:
+        return Findings([Quantity(name, **limits, form=",.0f") for name, limits in rows.items()])
+    training, test = bench.mnist
+    found = []
+    # One wiring of every size at a time, so that progress is even.
+    for seed, (a_units, reach) in bench.each(list(product(bench.seeds(WIRINGS), cells))):
+        machine = Machine(
+            training.classes, MACHINE.but(a_units=a_units, seed=seed, **REACHES[reach])
+        )
+        follow(Course(machine, training))
+        found.append(10_000 * (1 - score(machine, test).accuracy))
+    by_cell = np.reshape(found, (WIRINGS, -1)).T
+    quantities = [
+        averaged(name, errors, **limits, form=",.0f")
+        for (name, limits), errors in zip(rows.items(), by_cell, strict=True)
+    ]
+    table = by_cell.reshape(*published.shape, WIRINGS)
+    means = table.mean(axis=2)
+    quantities += [
+        claim("errors fall as A-units are added", bool((np.diff(means, axis=0) < 0).all())),
+        claim("window 0.4 or 0.6 is best at every size", bool((means.argmin(axis=1) >= 2).all())),
+    ]
+    curves = []
+    for k, reach in enumerate(REACHES):
+        curves.append(curve(reach, list(PUBLISHED), table[:, k]))
+        curves.append(curve(reach, list(PUBLISHED), published[:, k], "published"))
+    chart = Chart("MNIST", "A-units", "Errors in 10,000 test digits", curves, "log", "log")
+    return Findings(quantities, [chart])
+
+
+EXPERIMENT = Experiment(
+    title="Rosenblatt perceptrons on MNIST",
+    source="Kussul, Baidyk, Kasatkina and Lukovich, IEEE, 2001",
+    method=f"Ideal A-units of (3, 3, 3), {WIRINGS} wirings, ten passes. The largest of ten sums "
+    "wins, the right one is cut by a tenth in training, and no weight goes below zero. Errors are "
+    "in 10,000 test digits, and a window is a share of the retina's side.",
+    tolerance=f"{TOLERANCE:.0%} of each count, with their trend and their best windows: they used "
+    "28×28 images where the retina has 20×20, and do not give their threshold for ink.",
+    run=run,
+    if_it_differs="Their images are 28×28 with a blank border. The same share of a 20×20 retina is "
+    "a smaller part of a digit, and the smallest window has only 16 cells for a unit's 6 wires.",
+    if_it_needs_data=WHERE,
+)

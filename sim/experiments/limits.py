@@ -1,0 +1,86 @@
+"""What no number of A-units can do: parity with too few wires, connectedness in small windows."""
+
+from itertools import product
+
+import numpy as np
+
+from mark1.limits import CELLS, FULL_LIGHT, SIDE
+from mark1.machine import Machine
+from mark1.patterns import Patterns
+from mark1.sim.experiments.charts import Chart, Gallery, curve
+from mark1.sim.experiments.experiment import Bench, Experiment, Findings, Quantity, within
+from mark1.sim.lab.separability import is_separable
+from mark1.sim.testing import activity
+
+WIRINGS = 5
+A_UNITS = 4000
+PATCHES = (3, 4, 5)
+WIRES = (2, 3, 4, 5, 6)
+WINDOWS = (4, 8, 12, 14, 15, 16, 18, 20)
+SPAN = 16
+"""The narrowest window that sees both ends of a figure."""
+
+
+def parity(patches: int) -> Patterns:
+    """Every way to light so many bands of the retina. A band is one point, whichever cell sees it."""
+    lit = np.array(list(product((0, 1), repeat=patches)), np.uint8)
+    cards = lit[:, np.arange(CELLS) * patches // CELLS] * np.uint8(FULL_LIGHT)
+    labels = np.where(lit.sum(axis=1) % 2, "odd", "even")
+    return Patterns.labelled(cards.reshape(-1, SIDE, SIDE), labels)
+
+
+def connectedness() -> Patterns:
+    """Three rails, with the middle one joined at each end to the top one or the bottom one."""
+    cards, labels = np.zeros((4, SIDE, SIDE), np.uint8), []
+    cards[:, (2, 3, 9, 10, 16, 17), 1:19] = FULL_LIGHT
+    for card, (left, right) in zip(cards, product((4, 11), repeat=2), strict=True):
+        card[left : left + 5, 1:3] = card[right : right + 5, 17:19] = FULL_LIGHT
+        labels.append("in two pieces" if left == right else "connected")
+    return Patterns.labelled(cards, labels)
+
+
+def run(bench: Bench) -> Findings:
+    def solved(cards: Patterns, **wiring: object) -> float:
+        """The share of the wirings for which some weights get every card right."""
+        machines = (
+            Machine(cards.classes, "ideal", a_units=A_UNITS, seed=seed, **wiring)
+            for seed in bench.seeds(WIRINGS)
+        )
+        distinct = (np.unique(activity(m, cards.cards), axis=1) for m in machines)
+        return float(np.mean([is_separable(a, 2 * cards.class_of - 1) for a in distinct]))
+
+    # With a threshold of 0, some units fire even for the blank card.
+    units = [{"excitatory": k - k // 2, "inhibitory": k // 2, "threshold": 0} for k in WIRES]
+    by_wires = np.array([[solved(parity(n), **u) for u in units] for n in bench.each(PATCHES)])
+    figures = connectedness()
+    by_window = np.array([solved(figures, wiring="window", window=w / SIDE) for w in WINDOWS])
+    too_few, too_small = np.greater.outer(PATCHES, WIRES), np.less(WINDOWS, SPAN)
+    parities = [curve(f"{n} bands", WIRES, row) for n, row in zip(PATCHES, by_wires, strict=True)]
+    windows, y_label = [curve("", WINDOWS, by_window)], "Wirings with a solution"
+    return Findings(
+        [
+            Quantity("parity solved, too few wires", by_wires[too_few].mean(), **within(0, 0)),
+            Quantity("parity solved, enough wires", by_wires[~too_few].mean()),
+            Quantity(
+                "connectedness solved, small windows", by_window[too_small].mean(), **within(0, 0)
+            ),
+            Quantity("connectedness solved, wide windows", by_window[~too_small].mean()),
+        ],
+        [
+            Chart("Parity", "Wires a unit", y_label, parities),
+            Chart("Connectedness", "Side of a window, cells", y_label, windows),
+            Gallery("The four figures", {k: figures.only([k]).cards for k in figures.classes}),
+        ],
+    )
+
+
+EXPERIMENT = Experiment(
+    title="Parity and connectedness",
+    source="Minsky and Papert, Perceptrons, 1969, from later accounts",
+    method=f"{A_UNITS:,} ideal A-units, {WIRINGS} wirings a point; a linear programme says whether "
+    "any weights would do. Parity is of 3 to 5 bands of the retina, and too few wires are fewer "
+    f"than the bands. A window under {SPAN} cells cannot see both ends of a figure.",
+    tolerance="None: they are theorems, so one solution would contradict them. The rows with "
+    "enough wires and wide windows show that the same test can find one.",
+    run=run,
+)

@@ -1,0 +1,43 @@
+"""Running experiments by name."""
+
+from collections.abc import Callable
+from functools import partial
+from importlib import import_module
+
+from mark1.errors import InputError
+from mark1.files.atomic import StrPath
+from mark1.settings import TABLE
+from mark1.sim import experiments
+from mark1.sim.experiments import NAMES
+from mark1.sim.experiments.experiment import Bench, Result
+from mark1.sim.experiments.mnist import read_mnist
+
+
+def reproduce(
+    *names: str,
+    data: StrPath | None = None,
+    seed: int = 0,
+    watch: Callable[[str, float], None] = lambda name, share_done: None,
+) -> list[Result]:
+    """Run the experiments named, or all of them.
+
+    `data` is a folder with MNIST's four IDX files, for `kussul`. Another `seed` draws other
+    wirings. `watch` is told now and then which experiment is running and how far it has got.
+    """
+    wanted, seed = chosen(*names), TABLE["seed"].parse(seed)
+    mnist = read_mnist(data) if data is not None and "kussul" in wanted else None
+    results = []
+    for name in wanted:
+        experiment = import_module(f"{experiments.__name__}.{name.replace('-', '_')}").EXPERIMENT
+        findings = experiment.run(Bench(seed, mnist, partial(watch, name)))
+        results.append(Result(name, experiment, *findings))
+    return results
+
+
+def chosen(*names: str) -> list[str]:
+    """Names as typed, in their proper spelling and once each. None at all means every one."""
+    spelled = {name.strip().lower().replace("_", "-"): name for name in names}
+    for name, typed in spelled.items():
+        if name not in NAMES:
+            raise InputError(f"There is no experiment {typed!r}. Choose among {', '.join(NAMES)}.")
+    return list(spelled or NAMES)

@@ -1,0 +1,118 @@
+"""`mark1 reproduce`"""
+
+from __future__ import annotations
+
+import shutil
+import textwrap
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+from typer import Argument, Option
+
+from mark1.sim.experiments import NAMES
+from mark1.ui.cli import laboratory as lab
+from mark1.ui.cli import options as o
+from mark1.ui.cli.output import print_json, print_table, progress_bar, say
+
+if TYPE_CHECKING:
+    from mark1.sim.experiments.experiment import Quantity, Result
+
+commands = typer.Typer()
+
+_TABLE = "reproduce.csv"
+
+
+@commands.command()
+def reproduce(
+    names: Annotated[
+        list[str] | None,
+        Argument(metavar="[NAME]...", help=f"{', '.join(NAMES)}. All of them if left out."),
+    ] = None,
+    data: Annotated[
+        Path | None, Option(metavar="DIR", help="A folder with MNIST's four IDX files, for kussul.")
+    ] = None,
+    out: Annotated[
+        Path | None, Option(metavar="DIR", help="Write each figure here, and the table.")
+    ] = None,
+    seed: o.Seed = None,
+    as_json: o.Json = False,
+) -> None:
+    """Run published experiments again, and set the results side by side."""
+    from mark1.sim.experiments import running
+
+    wanted = running.chosen(*names or ())
+    for name in wanted:
+        lab.prepare(out, name, [_TABLE], [])
+    with progress_bar("Reproducing", len(wanted)) as show:
+        results = running.reproduce(
+            *wanted,
+            data=data,
+            seed=seed or 0,
+            watch=lambda name, share_done: show(wanted.index(name) + share_done, name),
+        )
+    if as_json:
+        print_json([result.summary() for result in results])
+    else:
+        for result in results:
+            _describe(result)
+        if len(results) > 1:
+            rows = ((r.name, r.experiment.title, r.verdict) for r in results)
+            print_table(["Name", "Experiment", "Verdict"], rows, text_columns=3)
+    if out:
+        _write(results, out)
+
+
+def _describe(result: Result) -> None:
+    experiment = result.experiment
+    print(f"{result.name}: {experiment.title}")
+    _paragraph("Source", f"{experiment.source}.")
+    _paragraph("Method", experiment.method)
+    rows = [_cells(quantity) for quantity in result.quantities]
+    header = [column for column in rows[0] if any(row[column] for row in rows)]
+    print()
+    print_table(header, ([row[column] for column in header] for row in rows))
+    print()
+    _paragraph("Tolerance", experiment.tolerance)
+    _paragraph("Verdict", f"{result.verdict}. {result.remark or ''}")
+    print("\n")
+
+
+def _paragraph(heading: str, text: str) -> None:
+    width = min(max(shutil.get_terminal_size((100, 24)).columns, 40), 100)
+    label, indent = f"{heading:<11}", " " * 11
+    whole_words = {"break_long_words": False, "break_on_hyphens": False}  # file names and addresses
+    print(textwrap.TextWrapper(width, label, indent, **whole_words).fill(text))
+
+
+def _cells(q: Quantity) -> dict[str, str]:
+    ends = dict.fromkeys(map(q.spelled, q.accepted or ()))
+    return {
+        "Quantity": q.name,
+        "Published": q.spelled(q.published),
+        "Measured": q.spelled(q.measured),
+        "± s.d.": q.spelled(q.spread),
+        "Accepted": " to ".join(ends),
+        "Agrees": {True: "yes", False: "no", None: ""}[q.agrees],
+        "Derived": q.spelled(q.derived),
+    }
+
+
+def _write(results: list[Result], out: Path) -> None:
+    from mark1.files.spreadsheet import write_csv
+    from mark1.ui.plots.experiments import plot_result
+    from mark1.ui.plots.style import save_figure
+
+    header = "name verdict quantity published measured spread accepted_low accepted_high derived"
+    rows = (
+        (r.name, r.verdict, q.name, q.published, q.measured, q.spread, low, high, q.derived)
+        for r in results
+        for q in r.quantities
+        for low, high in [q.accepted or (None, None)]
+    )
+    write_csv(out / _TABLE, header.split(), rows)
+    drawn = [result for result in results if result.panels]
+    for result in drawn:
+        save_figure(plot_result(result), out / result.name)
+    figures = ", and each figure as PNG and PDF," if drawn else ""
+    say(f"Wrote {_TABLE}{figures} in {out}")

@@ -1,0 +1,104 @@
+"""The figure of any experiment of `reproduce`, from its charts and cards."""
+
+import math
+from typing import Any
+
+import numpy as np
+from matplotlib import ticker
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+
+from mark1.limits import FULL_LIGHT, SIDE
+from mark1.sim.experiments.charts import Chart, Curve, Gallery, Kind
+from mark1.sim.experiments.experiment import Result
+from mark1.ui.plots.style import BLACK, new_figure, paper, percent_ticks, series
+
+_LOOKS: dict[Kind, dict[str, Any]] = {
+    "measured": {},
+    "dots": {"linestyle": "none"},
+    "formula": {"linestyle": "--", "linewidth": 1, "marker": ""},
+    "published": {"linestyle": "none", "marker": "o", "markersize": 9, "fillstyle": "none"},
+}
+_MOST_MARKERS = 25
+_MOST_NAMED_TICKS = 8
+_PITCH = SIDE + 2
+_CAPTION_HEIGHT = 0.09  # of a gallery's width
+
+
+@paper()
+def plot_result(result: Result) -> Figure:
+    """The panels side by side. A shaded band is one standard deviation over wirings either way."""
+    count = len(result.panels)
+    figure, every = new_figure(1, count, (max(3.4 * count, 6.2), 3.6))
+    figure.suptitle(f"{result.experiment.title}: {result.verdict}", x=0.01, ha="left")
+    for axes, panel in zip(every, result.panels, strict=True):
+        axes.set_title(panel.title, size=9)
+        if isinstance(panel, Gallery):
+            _gallery(axes, panel)
+        else:
+            _chart(axes, panel, legend_beside=count == 1)
+    return figure
+
+
+def _chart(axes: Axes, chart: Chart, legend_beside: bool) -> None:
+    labels = list(dict.fromkeys(curve.label for curve in chart.curves))
+    key: dict[str, Line2D] = {}
+    kinds: dict[str, Line2D] = {}
+    for curve in chart.curves:
+        look = series(labels.index(curve.label)) | _LOOKS[curve.kind]
+        quoted = curve.kind in ("formula", "published")
+        alone = sum(other.label == curve.label for other in chart.curves) == 1
+        line = _curve(axes, curve, look | {"color": BLACK} if quoted and alone else look)
+        if quoted and not (alone and curve.label):
+            kinds[curve.kind] = Line2D([], [], color=BLACK, **_LOOKS[curve.kind])
+        elif curve.label:
+            key[curve.label] = line
+    key |= kinds
+    if key:
+        place = {"loc": "upper left", "bbox_to_anchor": (1.02, 1)} if legend_beside else {}
+        axes.legend(key.values(), key.keys(), **place)
+    axes.set(xlabel=chart.x_label, ylabel=chart.y_label)
+    _scales(axes, chart)
+
+
+def _curve(axes: Axes, curve: Curve, look: dict[str, Any]) -> Line2D:
+    if curve.kind == "measured" and len(curve.x) > _MOST_MARKERS:
+        look["marker"] = ""
+    if curve.spread:
+        low, high = np.subtract(curve.y, curve.spread), np.add(curve.y, curve.spread)
+        axes.fill_between(curve.x, low, high, color=look["color"], alpha=0.18, linewidth=0)
+    return axes.plot(curve.x, curve.y, **look)[0]
+
+
+def _scales(axes: Axes, chart: Chart) -> None:
+    axes.set_xscale(chart.x_scale)
+    xs = sorted({x for curve in chart.curves if curve.kind != "formula" for x in curve.x})
+    if chart.x_scale == "log" and len(xs) <= _MOST_NAMED_TICKS:
+        axes.set_xticks(xs, [f"{x:,g}" for x in xs])
+        axes.set_xticks([], minor=True)
+    elif chart.x_scale == "linear" and all(x.is_integer() for x in xs):
+        axes.xaxis.set_major_locator(ticker.MaxNLocator("auto", integer=True, steps=[1, 2, 5, 10]))
+    if chart.y_scale == "log":
+        axes.set_yscale("log")
+        if (ends := axes.get_ylim())[1] < 300 * ends[0]:
+            axes.yaxis.set_major_locator(ticker.LogLocator(subs=(1, 2, 5)))
+    elif chart.y_scale == "percent":
+        axes.yaxis.set_major_formatter(percent_ticks())
+
+
+def _gallery(axes: Axes, gallery: Gallery) -> None:
+    """Each stack under its caption, in rows of as many cards as make the whole about square."""
+    stacks = gallery.stacks
+    columns = min(math.ceil(math.sqrt(sum(map(len, stacks.values())))), *map(len, stacks.values()))
+    width, top = columns * _PITCH, 0.0
+    for caption, cards in stacks.items():
+        if caption:
+            top += _CAPTION_HEIGHT * width
+            axes.text(0, top - 0.01 * width, caption, size=8, va="bottom")
+        for k, card in enumerate(cards):
+            x, y = k % columns * _PITCH, top + k // columns * _PITCH
+            axes.imshow(card, "gray", vmin=0, vmax=FULL_LIGHT, extent=(x, x + SIDE, y + SIDE, y))
+        top += math.ceil(len(cards) / columns) * _PITCH
+    axes.set(xlim=(0, width), ylim=(top, 0), anchor="N")
+    axes.set_axis_off()
