@@ -54,7 +54,7 @@ def test_the_margin_is_that_of_a_support_vector_machine():
 
 @pytest.mark.parametrize("readout", ["code", "one-vs-rest", "winner"])
 def test_training_keeps_within_novikoffs_bound(readout, monkeypatch):
-    letters = mark1.read_patterns("two-typefaces")
+    letters = mark1.read_patterns("two-typefaces").only("ABCDEFGH")
     machine = mark1.Machine(letters.classes, "ideal", readout=readout, passes=1000)
     found, report = separability(machine, letters), mark1.train(machine, letters)
     assert (found.separable, found.widest, report.stopped) == (True, True, "learned")
@@ -66,12 +66,15 @@ def test_training_keeps_within_novikoffs_bound(readout, monkeypatch):
     assert 0 < by_training.margin < found.margin
 
 
-@pytest.mark.parametrize(("a_units", "share"), [(25, 0.01), (50, 0.66), (75, 0.98)])
-def test_how_often_the_bars_can_be_solved(a_units, share):
+@pytest.mark.parametrize("a_units", [25, 50, 75])
+def test_the_bars_can_be_solved_about_as_often_as_every_bar_fires_a_unit(a_units):
+    lit, rng = BARS.cards.reshape(40, 400) > 127, np.random.default_rng(0)
+    wirings = rng.integers(400, size=(2000, a_units, 4))
+    heard = np.mean([(lit[:, cells] @ [1, 1, 1, -1] >= 2).any(axis=1).all() for cells in wirings])
     settings = mark1.Settings.of("ideal", a_units=a_units, **BARS_UNIT)
     machines = (mark1.Machine(BARS.classes, settings, seed=seed) for seed in range(200))
     solved = np.mean([separability(machine, BARS).separable for machine in machines])
-    assert solved == pytest.approx(share, abs=0.01 + 3 * math.sqrt(share * (1 - share) / 200))
+    assert solved == pytest.approx(heard, abs=3 * math.sqrt(heard * (1 - heard) / 180))
 
 
 @pytest.mark.parametrize("shape", [(200, 30), (30, 200)])

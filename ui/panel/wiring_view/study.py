@@ -1,0 +1,209 @@
+"""A draft wiring and what is measured of it, a step at a time and off the thread that draws."""
+
+from collections.abc import Iterator
+from concurrent.futures import Future
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from mark1 import theory
+from mark1.chance import Stream, uniforms
+from mark1.errors import InputError
+from mark1.limits import CELLS, FULL_LIGHT
+from mark1.machine import Machine
+from mark1.parts.association import fired
+from mark1.parts.plugboard import Plugboard
+from mark1.patterns import Patterns
+from mark1.settings import DIRECT, TABLE, WIRINGS, Settings
+from mark1.sim.lab.grid import Deck, Point, evenly
+from mark1.sim.lab.harms import shifted
+from mark1.sim.lab.prediction import lighting_order
+from mark1.sim.lab.workers import guess_seconds
+from mark1.sim.testing import retinas
+from mark1.tasks import task
+from mark1.ui.panel.model.bench import Bench
+from mark1.ui.panel.model.errands import in_background
+
+OWN = "own"
+TASKS = (OWN, "e-vs-x", "shapes", "alphabet")
+LIT = tuple(k / 20 for k in range(21))
+WIRINGS_TRIED = 60
+UNITS_SHOWN = 8
+
+_DRAFTED = ("wiring", *DIRECT, "window", "repeats", "wiring_seed")
+_MOST_CARDS = 300
+_MOST_DOTS = 40
+_MOST_PASSES = 40
+_STEP_S = 0.01
+
+
+class Activity(NamedTuple):
+    """Of the one wiring that the draft would give the machine. Shares are of its A-units."""
+
+    predicted: list[float]
+    """At each of `LIT`; empty for a wiring from a file."""
+    exact: bool
+    """Otherwise the prediction is for sound parts, wired from the whole retina."""
+    measured: list[float]
+    cards_lit: list[float]
+    cards_fired: list[float]
+    mean: float
+    silent_cards: int
+    silent_units: float
+    saturated_units: float
+    fields: list[list[int]]
+    """For the first few A-units, each cell's net effect."""
+
+
+class Findings(NamedTuple):
+    activity: Activity | None = None
+    seen: tuple[float, ...] = ()
+    """Each wiring's accuracy on its training cards."""
+    unseen: tuple[float, ...] = ()
+    fault: str = ""
+    """Why the draft is not a machine."""
+
+
+class Study:
+    """The draft is the bench's machine with `changes`, which reach it only through `apply`."""
+
+    def __init__(self, bench: Bench) -> None:
+        self.bench, self.changes = bench, dict[str, Any]()
+        self.findings, self._task = Findings(), ""
+        self._wired = self._as_wired()
+        self._subject: object = None
+        self._steps: Iterator[Findings] | None = None
+        self._step: Future[Findings | None] | None = None
+
+    def value(self, name: str) -> Any:
+        s = self.bench.machine.settings
+        if name in DIRECT and self.value("wiring") == "direct":
+            return DIRECT[name]
+        # A direct machine's one wire a unit is no place to start another wiring from.
+        usual = TABLE[name].default if name in DIRECT and s.wiring == "direct" else getattr(s, name)
+        return self.changes.get(name, usual)
+
+    def change(self, name: str, value: object) -> None:
+        self.changes[name] = value
+
+    @property
+    def departures(self) -> dict[str, Any]:
+        """How the draft differs from the machine on the bench."""
+        return {n: self.value(n) for n, wired in self._as_wired().items() if self.value(n) != wired}
+
+    def _as_wired(self) -> dict[str, Any]:
+        return {name: getattr(self.bench.machine.settings, name) for name in _DRAFTED}
+
+    @property
+    def has_own_cards(self) -> bool:
+        class_of = self.bench.cards.class_of
+        return bool(len(class_of)) and bool(class_of.min() < class_of.max())
+
+    @property
+    def task(self) -> str:
+        usable = TASKS if self.has_own_cards else TASKS[1:]
+        return self._task if self._task in usable else usable[0]
+
+    def choose_task(self, name: str) -> None:
+        self._task = name
+
+    def draw_again(self) -> None:
+        seed = self.changes.get("wiring_seed", int(self.bench.machine.spec.wiring_seed))
+        self.change("wiring_seed", (seed + 1) % 2**63)
+
+    def apply(self) -> None:
+        self.bench.rewire(**self.departures)
+
+    def tick(self) -> bool:
+        """Take in a finished step and start the next. Says whether there is more to come."""
+        if self._wired != (wired := self._as_wired()):  # the draft starts again from a new machine
+            self._wired = wired
+            self.changes.clear()
+        subject = self.bench.revision, self.departures, self.task
+        if self._step and not self._step.done():
+            return True
+        step, self._step = self._step, None
+        if step and (found := step.result()):
+            self.findings = found
+        elif step:
+            self._steps = None
+        if subject != self._subject:
+            self._subject = subject
+            self._steps = measure(self.bench.machine, self.departures, self.task)
+        if steps := self._steps:
+            self._step = in_background(lambda: next(steps, None))
+        return self._step is not None
+
+
+def measure(on_bench: Machine, departures: dict[str, Any], task_name: str) -> Iterator[Findings]:
+    """Ever fuller findings: the activity first, and then wiring after wiring."""
+    try:
+        settings = _without_the_clock(on_bench.settings.but(**departures))
+        cards, unseen = _deck(on_bench, task_name)
+        board = None if settings.wiring in WIRINGS else on_bench.hardware.plugboard
+        point = Point(settings, cards, unseen, board)
+        found = Findings(_activity(point.machine(settings.seed), cards))
+    except InputError as error:
+        yield Findings(fault=str(error))
+        return
+    yield found
+    point = point._replace(settings=settings.but(wiring_seed=None))
+    each_s = guess_seconds(settings, len(cards), len(cards.classes))
+    step = min(1 + int(_STEP_S / each_s), 4)
+    for first in range(0, WIRINGS_TRIED, step):
+        reports = point.train_each(range(WIRINGS_TRIED)[first : first + step])
+        found = found._replace(
+            seen=(*found.seen, *(report.train_accuracy or 0 for report in reports)),
+            unseen=(*found.unseen, *(report.test_accuracy or 0 for report in reports)),
+        )
+        yield found
+
+
+def _without_the_clock(s: Settings) -> Settings:
+    """The same machine, short of what would make sixty trainings take minutes."""
+    return s.but(
+        exposure_ms=max(s.exposure_ms, s.settling_ms),
+        photocell_noise=0,
+        decay_per_s=0,
+        copies=0,
+        passes=min(s.passes, _MOST_PASSES),
+        training="corrective" if s.training == "hold" else s.training,
+    )
+
+
+def _deck(on_bench: Machine, task_name: str) -> Deck:
+    """Where there are no test cards, the training cards are moved by one cell."""
+    cards, unseen = (on_bench.cards, None) if task_name == OWN else task(task_name)
+    assert cards is not None
+    cards = evenly(cards, _MOST_CARDS)
+    if unseen is None:
+        moved = shifted(cards.cards, 1, lambda count: uniforms(count, 0, Stream.COPIES, -1))
+        unseen = replace(cards, cards=moved)
+    return cards, evenly(unseen, _MOST_CARDS)
+
+
+def _activity(machine: Machine, cards: Patterns) -> Activity:
+    s, order = machine.settings, lighting_order(16, 0)
+    stimuli = (order < np.multiply(LIT, CELLS).round()[:, None, None]) * np.uint8(FULL_LIGHT)
+    measured = fired(machine.hardware, stimuli).reshape(len(LIT), -1).mean(axis=1)
+    seen = retinas(machine, cards.cards)
+    active, some = fired(machine.hardware, seen), slice(None, None, 1 + len(seen) // _MOST_DOTS)
+    board = machine.hardware.plugboard
+    starts = board.starts[: UNITS_SHOWN + 1]
+    wires = slice(starts[-1])
+    first_units = Plugboard(starts, board.cells[wires], board.signs[wires], board.failed[wires])
+    anywhere = "binomial" if s.wiring in ("window", "focal") else s.wiring
+    plain = s.but(wiring=anywhere, failed_cells=0, failed_wires=0, failed_a_units=0)
+    return Activity(
+        predicted=[] if theory.why_no_formula(plain) else [theory.pa(plain, lit) for lit in LIT],
+        exact=not theory.why_no_formula(s),
+        measured=measured.tolist(),
+        cards_lit=(seen[some] >= machine.hardware.cells.trip_level).mean(axis=1).tolist(),
+        cards_fired=active[some].mean(axis=1).tolist(),
+        mean=float(active.mean()),
+        silent_cards=int((~active.any(axis=1)).sum()),
+        silent_units=float((~active.any(axis=0)).mean()),
+        saturated_units=float(active.all(axis=0).mean()),
+        fields=first_units.matrix().T.tolist(),
+    )

@@ -1,0 +1,238 @@
+"""The controls of a draft wiring, beside its A-units, its activity and its accuracy."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from statistics import fmean, stdev
+from typing import Any
+
+import numpy as np
+from pygame import Rect
+
+from mark1.limits import SIDE
+from mark1.machine import Machine
+from mark1.settings import DIRECT, WIRINGS
+from mark1.ui.panel.kit import (
+    Area,
+    Axis,
+    Bay,
+    Button,
+    Chart,
+    Choice,
+    Keys,
+    Label,
+    Pen,
+    Plot,
+    Series,
+    Slider,
+    Toggle,
+    View,
+    Widget,
+    theme,
+)
+from mark1.ui.panel.model.bench import Bench
+from mark1.ui.panel.wiring_view.study import (
+    LIT,
+    OWN,
+    TASKS,
+    UNITS_SHOWN,
+    WIRINGS_TRIED,
+    Study,
+    measure,
+)
+from mark1.ui.panel.words import words
+
+_SIZES = (8, 16, 25, 32, 50, 64, 100, 128, 200, 256, 400, 512, 1000, 2000, 4000, 8000)
+_SHARE = "{:.0%}".format
+_QUARTERS = (0, 0.25, 0.5, 0.75, 1)
+_HARDLY, _NEARLY_ALL = 0.02, 0.9
+
+
+def said(key: str, **fields: object) -> str:
+    return words(f"wiring.{key}", **fields)
+
+
+class WiringView(View):
+    name = "wiring"
+
+    def __init__(self, bench: Bench) -> None:
+        self.bench, self.study = bench, Study(bench)
+
+    def shape(self) -> object:
+        study = self.study
+        return self._adjustable(), study.has_own_cards, self.bench.machine.settings.max_a_units
+
+    def keys(self) -> Keys:
+        return {
+            "up": partial(self._move_threshold, 1),
+            "down": partial(self._move_threshold, -1),
+            "d": self.study.draw_again,
+        }
+
+    def tick(self, seconds: float) -> bool:
+        return self.study.tick()
+
+    def warm_up(self) -> None:
+        for name in TASKS[1:]:
+            list(measure(Machine("AB", passes=1, a_units=8), {}, name))
+
+    def layout(self, area: Area) -> list[Widget]:
+        area = area.inset(4)
+        controls = Bay(area.cut_left(250, gap=4), said("bay.plugboard"))
+        units = Bay(area.cut_top(128, gap=4), said("bay.units"))
+        left, right = area.columns(1, 1, gap=4)
+        activity, accuracy = Bay(left, said("bay.activity")), Bay(right, said("bay.accuracy"))
+        verdicts = [
+            Label(bay.inner.cut_bottom(58, gap=6), text, wrap=True)
+            for bay, text in ((activity, self._of_activity), (accuracy, self._of_accuracy))
+        ]
+        places = units.inner.columns(*[1] * UNITS_SHOWN, gap=6)
+        return [
+            *(controls, units, activity, accuracy),
+            *self._controls(controls.inner),
+            *(Field(place.square(), partial(self._field, k)) for k, place in enumerate(places)),
+            Chart(activity.inner, self._activity_plot, hint=said("hint.activity")),
+            Chart(accuracy.inner, self._accuracy_plot, hint=said("hint.accuracy")),
+            *verdicts,
+        ]
+
+    def _adjustable(self) -> list[str]:
+        """The settings that the draft's kind of wiring heeds."""
+        wiring = self.study.value("wiring")
+        if wiring not in WIRINGS:
+            return ["threshold"]
+        reach = ["window"] if wiring in ("window", "focal") else []
+        return [] if wiring == "direct" else [*DIRECT, *reach, "repeats"]
+
+    def _controls(self, area: Area) -> list[Widget]:
+        study, most = self.study, self.bench.machine.settings.max_a_units
+
+        def bound(name: str) -> tuple[Callable[[], Any], Callable[[Any], None]]:
+            return partial(study.value, name), partial(study.change, name)
+
+        kinds = {name: said(f"kind.{name}") for name in WIRINGS}
+        widgets: list[Widget] = [
+            Choice(area.cut_top(50, gap=5), kinds, *bound("wiring"), across=3),
+            Label(area.cut_top(44, gap=3), self._of_kind, theme.SMALL, wrap=True, faint=True),
+        ]
+        stops: dict[str, Sequence[Any]] = {
+            "a_units": [size for size in _SIZES if size <= (most or size)] or [most],
+            "excitatory": range(21),
+            "inhibitory": range(21),
+            "threshold": range(-5, 16),
+            "window": [k / 20 for k in range(2, 21)],
+        }
+        for name in self._adjustable():
+            label, hint = said(f"setting.{name}"), said(f"hint.{name}")
+            if name == "repeats":
+                widgets.append(Toggle(area.cut_top(20), label, *bound(name), hint=hint))
+                continue
+            show = _SHARE if name == "window" else "{:,}".format
+            place = area.cut_top(32, gap=7)
+            widgets.append(Slider(place, label, stops[name], *bound(name), show=show, hint=hint))
+
+        def button(
+            place: Area, name: str, act: Callable[[], None], on: Callable[[], bool]
+        ) -> Button:
+            return Button(place, said(f"button.{name}"), act, enabled=on, hint=said(f"hint.{name}"))
+
+        apply = button(area.cut_bottom(28, gap=4), "apply", study.apply, self._can_apply)
+        apply.lit = self._can_apply
+        again, back = area.cut_bottom(26, gap=12).columns(1, 1, gap=4)
+        tasks = {n: said(f"task.{n}") for n in TASKS if n != OWN or study.has_own_cards}
+        choice = area.cut_bottom(50 if OWN in tasks else 24, gap=2)
+        return [
+            *widgets,
+            Label(area.cut_bottom(16), said("setting.task")),
+            Choice(choice, tasks, lambda: study.task, study.choose_task, across=3 - (OWN in tasks)),
+            button(again, "again", study.draw_again, lambda: "repeats" in self._adjustable()),
+            button(back, "back", study.changes.clear, lambda: bool(study.departures)),
+            apply,
+        ]
+
+    def _can_apply(self) -> bool:
+        return bool(self.study.departures) and not self.study.findings.fault
+
+    def _move_threshold(self, by: int) -> None:
+        if "threshold" in self._adjustable():
+            self.study.change("threshold", self.study.value("threshold") + by)
+
+    def _field(self, unit: int) -> list[int]:
+        found = self.study.findings.activity
+        return found.fields[unit] if found and unit < len(found.fields) else []
+
+    def _activity_plot(self) -> Plot:
+        found, series, top = self.study.findings.activity, [], 1.0
+        if found:
+            series = [
+                Series(LIT, found.predicted, theme.INK, said("key.theory")),
+                Series(LIT, found.measured, theme.POSITIVE, said("key.measured"), "dots"),
+                Series(
+                    found.cards_lit, found.cards_fired, theme.NEGATIVE, said("key.cards"), "dots"
+                ),
+            ][not found.predicted :]
+            highest = max(*found.predicted, *found.measured, *found.cards_fired)
+            top = next(top for top in (0.04, 0.2, 0.4, 1) if highest <= top)
+        up = Axis(said("axis.active"), [top * share for share in _QUARTERS], _SHARE)
+        return Plot(Axis(said("axis.lit"), _QUARTERS, _SHARE), up, series)
+
+    def _accuracy_plot(self) -> Plot:
+        found, series = self.study.findings, []
+        numbers = range(1, len(found.unseen) + 1)
+        if len(numbers) > 1:
+            mean, spread = fmean(found.unseen), stdev(found.unseen)
+            series = [
+                Series((0, WIRINGS_TRIED), (mean, mean), theme.NEGATIVE, spread=(spread, spread)),
+                Series(numbers, found.seen, theme.POSITIVE, said("key.seen"), "dots"),
+                Series(numbers, found.unseen, theme.NEGATIVE, said("key.unseen"), "dots"),
+            ]
+        across = Axis(said("axis.wiring"), range(0, WIRINGS_TRIED + 1, 10))
+        return Plot(across, Axis(said("axis.right"), _QUARTERS, _SHARE), series)
+
+    def _of_kind(self) -> str:
+        wiring = self.study.value("wiring")
+        return said(f"about_kind.{wiring if wiring in WIRINGS else 'file'}")
+
+    def _of_activity(self) -> str:
+        found = self.study.findings.activity
+        if not found:
+            return said("verdict.fault") if self.study.findings.fault else ""
+        if found.mean < _HARDLY or found.mean > _NEARLY_ALL:
+            return said(f"verdict.{'silent' if found.mean < 0.5 else 'saturated'}", mean=found.mean)
+        shares = {"never": found.silent_units, "always": found.saturated_units}
+        sentences = [said("verdict.active", mean=found.mean, **shares)]
+        if found.silent_cards:
+            sentences.append(said("verdict.silent_cards", cards=found.silent_cards))
+        if found.predicted and not found.exact:
+            sentences.append(said("verdict.no_formula"))
+        return " ".join(sentences)
+
+    def _of_accuracy(self) -> str:
+        _, seen, unseen, fault = self.study.findings
+        if len(unseen) < 2:
+            return fault
+        figures = {"mean": fmean(unseen), "spread": 100 * stdev(unseen), "seen": fmean(seen)}
+        cards = said(f"unseen.{'moved' if self.study.task in (OWN, 'alphabet') else 'fresh'}")
+        return said("verdict.accuracy", wirings=len(unseen), cards=cards, **figures)
+
+
+class Field(Widget):
+    """The cells that are wired to one A-unit."""
+
+    def __init__(self, area: Area, get: Callable[[], list[int]]) -> None:
+        super().__init__(area, said("hint.field"))
+        self.get = get
+
+    def paint(self, pen: Pen) -> None:
+        pen.well(self.rect)
+
+    def state(self) -> list[int]:
+        return self.get()
+
+    def draw(self, pen: Pen) -> None:
+        inside, net = self.rect.inflate(-pen.px(5), -pen.px(5)), self.get()
+        pitch = inside.width / SIDE
+        for cell in np.flatnonzero(net).tolist():
+            row, column = divmod(cell, SIDE)
+            corner = round(inside.left + column * pitch), round(inside.top + row * pitch)
+            colour = theme.SKY if net[cell] > 0 else theme.NEON
+            pen.box(Rect(corner, (round(pitch), round(pitch))), colour)
