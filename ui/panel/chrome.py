@@ -12,7 +12,7 @@ HEADER_UNITS, STATUS_UNITS = 40, 24
 
 
 class Header(Widget):
-    """`inner` is what the name leaves free."""
+    """`inner` is what the name leaves free. If enough of it stays so, the maker is named there."""
 
     scenery = True
 
@@ -20,7 +20,7 @@ class Header(Widget):
         super().__init__(area)
         self.inner = area.inset(12, 0)
         self.inner.cut_bottom(2)
-        self._name = self.inner.cut_left(335, gap=10).rect
+        self._name = self.inner.cut_left(312, gap=6).rect
 
     def paint(self, pen: Pen) -> None:
         pen = Pen(pen.surface, pen.u)
@@ -28,6 +28,11 @@ class Header(Widget):
         pen.tint(self.rect, theme.SLATE, 0, 0.07)
         pen.box(Rect(0, self.rect.bottom - pen.px(2), self.rect.width, pen.px(2)), theme.STEEL)
         pen.text(words("header.title"), self._name, 19, bold=True, spacing=4.4)
+        lines, room = words("header.maker").split("\n"), self.inner.inset(8, 6)
+        if max(pen.width_of(line, 8.5) for line in lines) <= room.width:
+            pen.box(Rect(self.inner.rect.left, room.y, pen.px(0.8), room.height), theme.STEEL)
+            for line, row in zip(lines, room.rows(*[1] * len(lines)), strict=True):
+                pen.text(line, row.rect, 8.5, pen.faint)
 
 
 class Tab(Widget):

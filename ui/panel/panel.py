@@ -153,7 +153,7 @@ class Panel:
         )
 
     def _take(self, event: Event) -> None:
-        for gesture in self.pointer.gestures(event, self.screen.surface.get_size()):
+        for gesture in self.pointer.gestures(event, self.screen.window.get_size()):
             self._follow(gesture)
         dialog, hovered = self.dialog, self.screen.stage.hovered
         if event.type == pygame.KEYDOWN:

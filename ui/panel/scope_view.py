@@ -15,7 +15,7 @@ from mark1.ui.panel.model.bench import Bench
 from mark1.ui.panel.model.scope import Trace
 from mark1.ui.panel.words import words
 
-_SPANS_MS = (500, 2000, 5000, 20_000)
+_SPANS_MS = (500, 2000, 10_000, 30_000)
 _TUBE, _GRATICULE, _PHOSPHOR = (9, 22, 19), (30, 58, 50), (120, 240, 178)
 _CHANNELS = {  # each with its height, and its lowest and highest values
     "light": (1, 0, 1),
@@ -32,7 +32,7 @@ class ScopeView(View):
     name = "scope"
 
     def __init__(self, bench: Bench) -> None:
-        self.bench, self.plinth, self.span_ms = bench, Plinth(bench), 5000
+        self.bench, self.plinth, self.span_ms = bench, Plinth(bench), 10_000
 
     def shape(self) -> object:
         return self.plinth.shape()
@@ -158,6 +158,6 @@ class Tube(Widget):
         x = lane.right - (ms[-1] - ms) / self.view.span_ms * lane.width
         y = lane.bottom - (values - low) / (high - low) * lane.height
         pen.surface.set_clip(lane.inflate(0, pen.px(6)))
-        pen.line(np.column_stack([x, y]), _PHOSPHOR, 1.3)
+        pen.line(np.column_stack([x, y]), _PHOSPHOR, 1.7)
         pen.surface.set_clip(self.rect)
         pen.disc((x[-1], y[-1]), 2.2, theme.WHITE)

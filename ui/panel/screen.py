@@ -16,10 +16,9 @@ class Screen:
     """Lays a stage out afresh whenever its shape, the size or the fonts have changed."""
 
     def __init__(self, surface: Surface) -> None:
-        self.surface = surface
+        self.use(surface)
         self.main = Stage(surface.get_size(), [])
         self.over: Stage | None = None
-        self._main_shape: object = None
         self._over_shape: object = None
         self._behind: Surface | None = None
         self._fonts_found = 0
@@ -29,8 +28,12 @@ class Screen:
         """The one that has the pointer."""
         return self.over or self.main
 
-    def use(self, surface: Surface) -> None:
-        self.surface, self._main_shape = surface, None
+    def use(self, window: Surface) -> None:
+        """A window that is too small, as a tiling desktop may make it, shows a corner."""
+        size = window.get_size()
+        enough = max(size[0], theme.SMALLEST_WINDOW[0]), max(size[1], theme.SMALLEST_WINDOW[1])
+        self.window, self.surface = window, window if size == enough else Surface(enough, 0, 32)
+        self._main_shape: object = None
 
     def arrange(
         self, shape: object, layout: Callable[[Area], list[Widget]], dialog: Dialog | None
@@ -38,8 +41,7 @@ class Screen:
         if (found := fonts.searches_done()) != self._fonts_found:
             lettering.set_line.cache_clear()
             self._fonts_found, self._main_shape = found, None
-        (width, height), smallest = self.surface.get_size(), theme.SMALLEST_WINDOW
-        size = max(width, smallest[0]), max(height, smallest[1])
+        size = self.surface.get_size()
         if shape != self._main_shape:
             self.main.release(None)
             self.main, self._main_shape = Stage(size, layout(Area.of_window(size))), shape
@@ -60,7 +62,10 @@ class Screen:
             if self.main.shown:
                 self._behind = self.surface.copy()
             return []
-        return self.stage.render(self.surface, deadline)
+        changed = self.stage.render(self.surface, deadline)
+        if changed and self.window is not self.surface:
+            self.window.blit(self.surface, (0, 0))
+        return changed
 
 
 def png_of(surface: Surface) -> bytes:

@@ -10,17 +10,17 @@ from mark1.machine import Machine
 from mark1.settings import WIRINGS
 from mark1.ui.panel.kit import fonts
 from mark1.ui.panel.model import cards, files
-from mark1.ui.panel.model.aids import with_aids
+from mark1.ui.panel.model.aids import AIDS, with_aids
 from mark1.ui.panel.model.bench import Bench
 from mark1.ui.panel.panel import Panel
 
-_EVERY_KERNEL = {"averaging": True, "decay_per_s": 0.01, "wiper_noise_volts": 0.01, "passes": 1}
+_EVERY_KERNEL = {"preset": "modern", "a_units": 64, "decay_per_s": 0.01, "wiper_noise_volts": 0.01}
 
 
 def warm_up(panel: Panel) -> None:
     for wiring in WIRINGS:
         Machine("AB", "ideal", wiring=wiring)
-    bench = Bench(Machine("AB", with_aids(_EVERY_KERNEL | {"copies": 1})))
+    bench = Bench(Machine("AB", with_aids(AIDS | _EVERY_KERNEL | {"passes": 1})))
     for k in range(2):
         bench.pad.begin_stroke((5, 5))
         bench.pad.extend_stroke((5 + 9 * k, 14))

@@ -60,7 +60,7 @@ def run(make_panel: Callable[[], Panel], size: tuple[int, int] | None, kiosk: bo
     pygame.key.set_repeat(400, 50)
     try:
         if panel := _start_up(make_panel, kiosk):
-            _loop(panel)
+            loop(panel)
     finally:
         pygame.display.quit()
 
@@ -91,11 +91,15 @@ def _start_up(make_panel: Callable[[], Panel], kiosk: bool) -> Panel | None:
         pygame.display.flip()
         preparing = preparing or in_background(prepare)
         time.sleep(_IDLE_FRAME_S)
-    # The compiler leaves so many objects behind that a collection which visited them would be seen.
-    gc.collect()
-    gc.freeze()
-    sys.setswitchinterval(0.0005)  # an errand must not keep the frames waiting
+    favour_frames()
     return preparing.result()
+
+
+def favour_frames() -> None:
+    """Keep the garbage collector, and errands, from holding up a frame for long enough to see."""
+    gc.collect()
+    gc.freeze()  # the compiler leaves a million objects behind
+    sys.setswitchinterval(0.0005)
 
 
 def _message(size: tuple[int, int], seconds: Callable[[], int]) -> Stage:
@@ -120,7 +124,8 @@ def _window() -> pygame.Surface:
     return window
 
 
-def _loop(panel: Panel) -> None:
+def loop(panel: Panel) -> None:
+    """Run a panel in the open window until it is closed."""
     panel.screen.use(_window())
     size, last, typing = _window().get_size(), time.monotonic(), True
     while not panel.closed:
@@ -130,7 +135,7 @@ def _loop(panel: Panel) -> None:
             if event.type == pygame.VIDEORESIZE and not panel.attendant:
                 _keep_large_enough(event.size)
             panel.post(event)
-        if _window() is not panel.screen.surface or _window().get_size() != size:
+        if _window() is not panel.screen.window or _window().get_size() != size:
             size = _window().get_size()
             panel.screen.use(_window())
         now = time.monotonic()

@@ -52,4 +52,4 @@ class Column(Widget):
     def paint(self, pen: Pen) -> None:
         pen.well(self.rect, theme.IVORY)
         pen.text(words(f"facts.{self.grade}_title"), self._heading, 13, bold=True)
-        pen.paragraph(words(f"facts.{self.grade}", **asdict(Settings())).strip(), self._body, 11.5)
+        pen.paragraph(words(f"facts.{self.grade}", **asdict(Settings())).strip(), self._body, 12.5)

@@ -1,5 +1,6 @@
 """Buttons, switches and sliders. Each reads its value through a function, and keeps none."""
 
+import math
 from collections.abc import Callable, Mapping, Sequence
 from typing import Generic, TypeVar
 
@@ -81,7 +82,7 @@ class Button(Widget):
 
 
 class Toggle(Widget):
-    """A slide switch, with its label to the right."""
+    """A lever that is up for on, with its pilot lamp and its label."""
 
     def __init__(
         self,
@@ -99,13 +100,13 @@ class Toggle(Widget):
         return self.get()
 
     def draw(self, pen: Pen) -> None:
-        on = self.get()
-        slot = Rect(self.rect.left + pen.px(1), 0, pen.px(24), pen.px(12))
-        slot.centery = self.rect.centery
-        pen.well(slot, theme.NEON if on else theme.SLATE, 6)
-        x = slot.right - slot.height / 2 if on else slot.left + slot.height / 2
-        pen.stamp(sprites.knob(pen.px(13)), (x, slot.centery - pen.u / 2))
-        left = slot.right + pen.px(5)
+        on, (x, y) = self.get(), self.rect.midleft
+        pen.stamp(
+            sprites.lever(min(pen.px(20), self.rect.height), 0.0 if on else math.pi),
+            (x + pen.px(7), y),
+        )
+        pen.lamp((x + pen.px(20.5), y), 4.2, on)
+        left = x + pen.px(30)
         pen.text(self.label, Rect(left, self.rect.top, self.rect.right - left, self.rect.height))
 
     def release(self, at: Point | None) -> None:

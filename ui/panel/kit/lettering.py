@@ -12,8 +12,8 @@ from mark1.ui.panel.kit.fonts import font_for
 from mark1.ui.panel.kit.theme import Colour
 
 LINE_HEIGHT = 1.3
-_PIECES = re.compile(r"[0-9]|[!-/:-~]+| |[^!-~ ]+(?: [^!-~ ]+)*")
-"""Digits and words are set singly, so that a changing number costs no new typesetting."""
+_PIECES = re.compile(r"[0-9]|[^0-9]+")
+"""Digits are set singly, so that a changing number costs no new typesetting."""
 _BREAKS = re.compile(r"[^ /\\\u3000-\u9fff]{1,60}[/\\]? *|.[、。]? *")
 """Lines break after spaces and slashes, and anywhere in Chinese and Japanese."""
 _LONGEST = 400

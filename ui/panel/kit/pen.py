@@ -157,16 +157,15 @@ class Pen:
         path = np.asarray(points, float)
         if len(path) < 2:
             return
-        if width * self.u < 1.5:
-            pygame.draw.aalines(self.surface, colour, False, path.tolist())
-            return
-        sideways = normals(np.diff(path, axis=0)) * (width * self.u - 1) / 2
-        starts, ends = path[:-1], path[1:]
-        quads = np.stack(
-            [starts + sideways, ends + sideways, ends - sideways, starts - sideways], 1
-        )
-        for quad in quads.tolist():
-            self.polygon(quad, colour)
+        # pygame smooths only lines a pixel wide, so a wider one is several, side by side.
+        spread = max(width * self.u - 1.3, 0)
+        strands = 1 + int(spread / 0.55 + 0.5)
+        sideways = normals(np.diff(path, axis=0)).repeat(2, axis=0)
+        ends = path.repeat(2, axis=0)[1:-1]
+        for strand in range(strands):
+            offset = spread * ((strand + 0.5) / strands - 0.5)
+            points = ends + offset * sideways if spread else path
+            pygame.draw.aalines(self.surface, colour, False, points.tolist())
 
     def polygon(self, points: Sequence[Spot], colour: Colour) -> None:
         pygame.draw.aalines(self.surface, colour, True, points)

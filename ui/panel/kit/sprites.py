@@ -109,6 +109,29 @@ def knob(diameter: int) -> pygame.Surface:
     return sketch.surface()
 
 
+@lru_cache(32)
+def lever(side: int, angle: float | None) -> pygame.Surface:
+    """A toggle switch in its six-sided nut, thrown to an angle or standing straight out."""
+    reach, sketch = side / 2, Sketch(side + 6)
+    sides = [
+        sketch.x * math.cos(a) + sketch.y * math.sin(a) for a in np.arange(0.5, 6) * math.pi / 3
+    ]
+    across = np.max(sides, axis=0)
+    sketch.coat(theme.BLACK, 0.3 * sketch.disc(reach * 0.64, 0, reach * 0.1, reach * 0.25))
+    sketch.coat(theme.SLATE, reach * 0.58 - across + 0.5)
+    sketch.coat(mix(theme.STEEL, theme.WHITE, 0.15), reach * 0.51 - across + 0.5)
+    sketch.shade(reach * 0.52, 0.4)
+    sketch.coat(theme.GLASS, sketch.disc(reach * 0.34))
+    length, angle = (0.0, 0.0) if angle is None else (reach * 0.68, angle)
+    tip = length * math.sin(angle), -length * math.cos(angle)
+    for colour, stem, ball in ((theme.INK, 0.42, 0.31), ((200, 204, 203), 0.26, 0.23)):
+        sketch.coat(colour, sketch.spoke(angle, 0, length, reach * stem))
+        sketch.coat(colour, sketch.disc(reach * ball, *tip))
+    gleam = sketch.disc(reach * 0.12, tip[0] - reach * 0.04, tip[1] - reach * 0.07, reach * 0.2)
+    sketch.coat(theme.WHITE, gleam)
+    return sketch.surface()
+
+
 @lru_cache(8)
 def socket(diameter: int) -> pygame.Surface:
     radius, sketch = diameter / 2, Sketch(diameter)

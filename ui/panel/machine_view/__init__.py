@@ -8,7 +8,7 @@ from mark1.ui.panel.model.bench import Bench
 from mark1.ui.panel.model.guide import guidance
 from mark1.ui.panel.words import words
 
-_WIDTHS = {"sensory": 268, "plugboard": 116, "association": 330, "response": 170, "meters": 124}
+_WIDTHS = {"sensory": 276, "plugboard": 122, "association": 324, "response": 168, "meters": 118}
 
 
 class MachineView(View):

@@ -34,14 +34,14 @@ class Cords:
 
     def __init__(self, board: Surface, paths: list[Path], width_px: float) -> None:
         self._numbers = Surface(board.get_size(), 0, 8)
-        fine = 2 if width_px < 6 else 1
+        fine = 3 if width_px < 4 else 2
         stencil = pygame.transform.scale_by(board, fine)
         self._stencil = Surface(stencil.get_size(), pygame.SRCALPHA)
         self._stencil.blit(stencil, (0, 0))
         for number, path in enumerate(paths, 1):
             sideways = normals(np.gradient(path, axis=0)) * width_px / 2
             for colour, left, right in (
-                ((12, 13, 14, 255), -1.45, 1.45),
+                ((12, 13, 14, 255), -1.3, 1.3),
                 ((0, 0, 0, 70), -0.8, 0.8),
                 ((0, 0, 0, 0), -0.8, 0.25),
             ):

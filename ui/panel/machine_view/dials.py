@@ -71,7 +71,10 @@ class Dials(Probed):
         self._gutter = area.cut_left(_GUTTER).rect if self.divided else None
         modules = -(-min(machine.spec.a_units, PAGE) // 8)
         across = math.ceil(math.sqrt(modules))
-        places = area.grid(across, -(-modules // across), gap=1.6)
+        down = -(-modules // across)
+        side = min(area.units[0] / across, 150)
+        area = area.centred(side * across, min(area.units[1], 1.15 * side * down))
+        places = area.grid(across, down, gap=1.6)
         self._modules = [place.rect for place in places[: -(-len(self._r_units) // 8)]]
         faces = [place.inset(0.9).rect for place in places]
         self._pitch = faces[0].width / 3, faces[0].height / 3
@@ -82,14 +85,13 @@ class Dials(Probed):
                 for x, y in _PLACES
             ][: len(self._r_units)]
         )
-        self._diameter = round(min(min(self._pitch) * 0.8, 34 * self.u))
-        self._lamp_px = max(round(self._diameter * 0.36), 4)
+        self._diameter = round(min(self._pitch) * (0.8 if modules > 36 else 0.68))
+        self._lamp_px = max(round(self._diameter * 0.42), 4)
         spare = min(max(self._pitch[0] - min(self._pitch), 0), self._lamp_px)
-        self._dial_centres = self._centres + (
-            -0.06 * self._diameter - spare / 2,
-            0.04 * self._diameter,
-        )
-        lamp_centres = self._dial_centres + np.array((0.5, -0.42)) * self._diameter + (spare / 2, 0)
+        nudge = np.array([-0.07, 0.05]) * self._diameter - (spare / 2, 0)
+        self._dial_centres = self._centres + nudge
+        lamp_centres = self._dial_centres + np.array([0.56, -0.46]) * self._diameter
+        lamp_centres[:, 0] += spare / 2
         self._dial_corners = _corners(self._dial_centres, dial(self._diameter, 0))
         self._lamp_corners = _corners(lamp_centres, self._lamp(0))
         self._grip: tuple[int, Point, float] | None = None

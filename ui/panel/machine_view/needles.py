@@ -16,9 +16,9 @@ _NEEDLE = (150, 28, 20)
 class Movement:
     """A needle that swings across a face, about a pivot below it. Readings run from 0 to 1."""
 
-    def __init__(self, face: Rect, top_px: float, swing_degrees: float) -> None:
+    def __init__(self, face: Rect, top_px: float, swing_degrees: float, span: float) -> None:
         self.face, self.swing = face, math.radians(swing_degrees)
-        self.radius = face.width * 0.39 / math.sin(self.swing)
+        self.radius = face.width * span / 2 / math.sin(self.swing)
         self.pivot = np.array([face.centerx - 0.5, face.top + top_px + self.radius])
 
     def at(self, readings: ArrayLike, inward_px: ArrayLike = 0) -> NDArray[np.float64]:
@@ -63,7 +63,7 @@ class Meter(Widget):
         self._caption = area.cut_bottom(15, gap=1).rect
         self._case, face = area.rect, area.inset(4)
         self._foot = face.cut_bottom(9).rect
-        self.movement = Movement(face.rect, 17 * self.u, 42)
+        self.movement = Movement(face.rect, 17 * self.u, 40, span=0.68)
 
     def paint(self, pen: Pen) -> None:
         pen.box(self._case, mix(theme.GLASS, theme.WHITE, 0.3), 6)
@@ -79,6 +79,6 @@ class Meter(Widget):
         reading, marks = self.state()
         for place, mark in zip(np.linspace(0, 1, len(marks)), marks, strict=True):
             rect = Rect(0, 0, pen.width_of(mark, 8), pen.px(12))
-            rect.center = self.movement.at(place, -7 * pen.u).tolist()
+            rect.center = self.movement.at(place, -8.5 * pen.u).tolist()
             pen.text(mark, rect.clamp(self.movement.face), 8, theme.INK, "centre")
         self.movement.draw_needle(pen, reading, 1.1)

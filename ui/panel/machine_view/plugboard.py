@@ -14,10 +14,10 @@ from mark1.ui.panel.model.bench import Bench
 from mark1.ui.panel.model.parts import Part, units_of, wires_of
 from mark1.ui.panel.words import words
 
-_SAMPLE = 56
-_COLUMNS, _ROWS = 4, 30
+_SAMPLE = 44
+_COLUMNS, _ROWS = 3, 28
 _BOARD: Colour = (44, 48, 51)
-_IDLE = {1: (62, 88, 108), -1: (104, 72, 60)}
+_IDLE = {1: (66, 98, 122), -1: (122, 80, 62)}
 _LIVE = {1: (128, 208, 255), -1: (255, 138, 70)}
 
 
@@ -47,7 +47,7 @@ class Board(Probed):
         field.cut_bottom(16)
         self._sockets = [
             np.array([place.rect.center for place in side.grid(_COLUMNS, _ROWS)])
-            for side in field.columns(1, 1, gap=8)
+            for side in field.columns(1, 1, gap=26)
         ]
         self.wires = self._sample()
         self._cords: Cords | None = None
@@ -63,7 +63,7 @@ class Board(Probed):
             pen.stamp(socket, centre)
         paths = self._paths(self.wires)
         on_board = [path - self.face.topleft for path in paths]
-        self._cords = Cords(pen.surface.subsurface(self.face), on_board, 2.3 * pen.u)
+        self._cords = Cords(pen.surface.subsurface(self.face), on_board, 2.5 * pen.u)
         for path in paths:
             for end in (path[0], path[-1]):
                 self._cords.add_plug(sprites.plug(pen.px(7.5)), end - self.face.topleft)
@@ -86,7 +86,7 @@ class Board(Probed):
         chance = np.random.default_rng(0)
         wires = chance.choice(len(self.board.cells), min(len(self.board.cells), 2000), False)
         starts, ends = self._ends(wires)
-        far = np.abs(starts[:, 1] - ends[:, 1]) > self.face.height * 0.22
+        far = np.abs(starts[:, 1] - ends[:, 1]) > self.face.height * 0.14
         wires = wires[np.argsort(far, kind="stable")][: 8 * _SAMPLE]
         wires = wires[np.argsort(self.board.cells[wires], kind="stable")]
         spaced = np.linspace(0, len(wires) - 1, min(_SAMPLE, len(wires))).round().astype(int)
@@ -105,7 +105,7 @@ class Board(Probed):
             hanging(
                 start,
                 end,
-                min((22 + wire * 7 % 24) * self.u, self.face.bottom - max(start[1], end[1])),
+                min((18 + wire * 7 % 22) * self.u, self.face.bottom - max(start[1], end[1])),
             )
             for wire, start, end in zip(wires.tolist(), *self._ends(wires), strict=True)
         ]

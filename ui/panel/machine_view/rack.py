@@ -1,5 +1,6 @@
 """The rack of classes and their cards: a row for each of a few classes, or tiles for many."""
 
+import math
 from collections.abc import Callable
 from functools import partial
 
@@ -104,9 +105,8 @@ class Thumbnails(Widget):
     def __init__(self, area: Area, bench: Bench, which: Callable[[], int]) -> None:
         super().__init__(area, words("classes.cards_hint"))
         self.bench, self.which = bench, which
-        side = min(area.units[1], 40)
-        slots = int((area.units[0] + 3) // (side + 3))
-        self._slots = [area.cut_left(side, gap=3).square().rect for _ in range(slots)]
+        slots = math.ceil((area.units[0] + 3) / (min(area.units[1], 42) + 3))
+        self._slots = [slot.square().rect for slot in area.grid(slots, 1, gap=3)]
         self._turns, self._picked = 0, -1
 
     def state(self) -> object:

@@ -1,5 +1,7 @@
 """The response bay: eight rows of lamps, meter and force switch, and the answer."""
 
+import math
+
 from pygame import Rect
 
 from mark1.ui.panel.kit import Area, Label, Pen, Point, Widget, sprites, theme
@@ -46,7 +48,10 @@ class Row(Probed):
         name, zero, one, meter = area.columns(*_COLUMNS[:-1])
         self._name, self._lamps = name.rect, (zero.rect.center, one.rect.center)
         case = meter.centred(meter.units[0] - 4, min(meter.units[1] - 5, 32))
-        self._case, self.movement = case.rect, Movement(case.inset(2).rect, 4 * self.u, 36)
+        self._case, self.movement = (
+            case.rect,
+            Movement(case.inset(2).rect, 4 * self.u, 36, span=0.8),
+        )
 
     def part_at(self, at: Point) -> Part | None:
         return Part("r_units", self.r_unit) if self.used else None
@@ -90,21 +95,17 @@ class ForceSwitch(Widget):
         self.bench, self.r_unit, self.used = bench, r_unit, r_unit < bench.machine.spec.r_units
         super().__init__(area, words("response.force_hint" if self.used else "response.spare_hint"))
 
-    def paint(self, pen: Pen) -> None:
-        pen.disc(self.rect.center, 7.5, mix(theme.ENAMEL, theme.BLACK, 0.5))
-        pen.stamp(sprites.knob(pen.px(13)), self.rect.center)
-        pen.disc(self.rect.center, 3.8, theme.GLASS)
-
     def state(self) -> int:
         return int(self.bench.lamps.showing.directions[self.r_unit]) if self.used else 0
 
     def draw(self, pen: Pen) -> None:
-        x, y = self.rect.center
-        tip = x + 12 * pen.u * self.state(), y
-        if self.state():
-            pen.line([(x, y - 0.5), (tip[0], y - 0.5)], theme.SLATE, 4.2)
-            pen.line([(x, y - 0.5), (tip[0], y - 0.5)], theme.CHALK, 2.6)
-        pen.stamp(sprites.knob(pen.px(8.5 if self.state() else 6.5)), tip)
+        angle = self.state() * math.pi / 2 or None
+        pen.stamp(sprites.lever(pen.px(28), angle), self.rect.center)
+        for arrow, side in (("◂", -1), ("▸", 1)):
+            if self.used and side != self.state():
+                place = Rect(0, self.rect.top - pen.px(1), pen.px(9), self.rect.height)
+                place.centerx = self.rect.centerx + side * pen.px(14)
+                pen.text(arrow, place, 9, pen.faint, "centre")
 
     def press(self, at: Point) -> None:
         if self.used:
@@ -145,5 +146,5 @@ class Answer(Widget):
         if answer is None:
             pen.text(words("response.not_sure"), place, 18, theme.CHALK, "centre")
         else:
-            pen.neon(answer, place, 38 if len(answer) < 3 else 27)
+            pen.neon(answer, place, min(place.height / pen.u * 0.85, 48 if len(answer) < 3 else 28))
         pen.text(remark, self._foot, theme.SMALL, theme.CHALK, "centre")

@@ -43,10 +43,10 @@ class DrawingPad(Widget):
 
     def __init__(self, area: Area, bench: Bench) -> None:
         super().__init__(area)
-        self.bench, self.grid = bench, whole_cells(area, SIDE, 3)
+        self.area, self.bench, self.grid = area, bench, whole_cells(area, SIDE, 2)
 
     def paint(self, pen: Pen) -> None:
-        pen.well(self.grid.inflate(pen.px(6), pen.px(6)), theme.BLACK)
+        pen.well(self.area.square().rect, theme.BLACK)
 
     def state(self) -> object:
         bench = self.bench
@@ -119,7 +119,7 @@ class LampMatrix(Probed):
 
     def __init__(self, area: Area, bench: Bench, marked: Live[int | None] = None) -> None:
         super().__init__(area, bench, words("sensory.lamps_hint"))
-        self.grid, self.marked = whole_cells(area, SIDE, 3), marked
+        self.area, self.grid, self.marked = area, whole_cells(area, SIDE, 3), marked
         self._diameter = round(self.grid.width / SIDE * 0.72)
         half = self._lamp(0).get_width() / 2
         centres = [centre_of(self.grid, cell) for cell in range(CELLS)]
@@ -130,7 +130,7 @@ class LampMatrix(Probed):
         return Part("cells", row * SIDE + column) if self.grid.collidepoint(at) else None
 
     def paint(self, pen: Pen) -> None:
-        pen.well(self.grid.inflate(pen.px(6), pen.px(6)))
+        pen.well(self.area.square().rect)
         pen.surface.blits([(self._lamp(0), corner) for corner in self._corners], False)
 
     def state(self) -> object:

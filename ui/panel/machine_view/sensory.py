@@ -14,10 +14,10 @@ _ARROWS = {"up": (-1, 0), "down": (1, 0), "left": (0, -1), "right": (0, 1)}
 
 
 def layout(bench: Bench, area: Area) -> list[Widget]:
-    upper = area.cut_top(area.units[1] * 0.335, gap=5)
+    side = min(area.units[1] * 0.62, area.units[0] - 50)
+    lower, upper = area.cut_bottom(side, gap=6), area
     caption = upper.cut_top(14, gap=1)
-    side = min(upper.units[1], upper.units[0] - 100)
-    width = side if bench.shows("aids") else upper.units[0]
+    width = min(upper.units[1], upper.units[0] - 104) if bench.shows("aids") else upper.units[0]
     widgets: list[Widget] = [
         Label(
             caption.cut_left(width, gap=6),
@@ -31,12 +31,10 @@ def layout(bench: Bench, area: Area) -> list[Widget]:
     if bench.shows("aids"):
         widgets += [
             Label(caption, words("aids.title"), theme.SMALL, faint=True),
-            *_aids(bench, upper),
+            *_aids(bench, upper.centred(upper.units[0], width)),
         ]
-    side = min(area.units[1], area.units[0] - 54)
-    area = area.centred(min(area.units[0], side + 80), side)
-    pad = DrawingPad(area.cut_left(side, gap=4), bench)
-    return [*widgets, pad, *_tools(bench, area.inset(0, 1))]
+    pad = DrawingPad(lower.cut_left(side, gap=4), bench)
+    return [*widgets, pad, *_tools(bench, lower.inset(0, 2))]
 
 
 def keys(bench: Bench) -> Keys:

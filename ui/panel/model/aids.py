@@ -3,6 +3,8 @@
 from collections.abc import Mapping
 from typing import Any
 
+from mark1.camera.aids import AIDS as CAMERA_AIDS
+from mark1.camera.aids import has_aids
 from mark1.settings import Settings
 
 AIDS: dict[str, Any] = {
@@ -13,16 +15,19 @@ AIDS: dict[str, Any] = {
     "margin": 1.0,
 }
 """The settings that have a switch on the panel, and their values when on."""
-_FURTHER_AIDS = ("deskew", "even_size")
 
 
 def with_aids(changes: Mapping[str, Any]) -> Settings:
-    """The settings of a new machine. The user's own values outrank the aids, as do a preset's."""
-    plain = Settings.of(**changes)
-    return plain.but(**{name: on for name, on in switches(plain).items() if name not in changes})
+    """The settings of a new machine. A preset with a camera of its own keeps to that."""
+    aided = has_aids(Settings.of(changes.get("preset", "1960")))
+    return Settings.of(**({} if aided else AIDS) | dict(changes))
 
 
 def switches(settings: Settings) -> dict[str, Any]:
-    """The aids' values when on, for this machine, which keeps those that it has."""
-    own = {name: getattr(settings, name) for name in (*AIDS, *_FURTHER_AIDS)}
-    return AIDS | {name: value for name, value in own.items() if value}
+    """The aids' values when on: the machine's own, or else its preset's, or else the panel's."""
+    return AIDS | {
+        name: value
+        for source in (Settings.of(settings.preset), settings)
+        for name in (*AIDS, *CAMERA_AIDS)
+        if (value := getattr(source, name))
+    }

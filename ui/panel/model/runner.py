@@ -114,19 +114,21 @@ class Runner:
         self._let_settle()
 
     def advance(self, ms: float, deadline: float = math.inf) -> None:
-        """Let up to `ms` of machine time pass, or as much as there is time for."""
+        """Let up to `ms` of machine time pass, or as much as there is time for.
+
+        It stops short where training ends, or where the signals have settled.
+        """
         circuit, course = self.circuit, self.course
         due_ms, self._spare_ms = circuit.now_ms + self._spare_ms + ms, 0.0
-        while self.moving and self.course is course and circuit.env.peek() <= due_ms:
+        if not self.working:
+            due_ms = min(due_ms, self._settled_ms)
+        while self.course is course and circuit.env.peek() <= due_ms:
             circuit.env.step()
             if time.perf_counter() > deadline:
                 return
-        if self.moving and self.course is course:
-            if not self.working:
-                due_ms = min(due_ms, self._settled_ms)
-            if due_ms < math.inf:
-                whole_ms, self._spare_ms = divmod(due_ms - circuit.now_ms, 1)
-                circuit.run_for(int(whole_ms))
+        if self.course is course and due_ms >= circuit.now_ms:
+            whole_ms, self._spare_ms = divmod(due_ms - circuit.now_ms, 1)
+            circuit.run_for(int(whole_ms))
 
     def step_event(self) -> None:
         """Go on to the next thing that happens."""

@@ -15,7 +15,7 @@ _FALLIBLE: Final = ("cells", "wires", "a_units", "motors")
 def switch_aid(bench: Bench, name: str, on: bool) -> None:
     bench.stop()
     value = bench.aids[name] if on else TABLE[name].default
-    _tinker(bench, lambda machine: machine.adjust(**{name: value}))
+    _tinker(bench, lambda machine: machine.adjust(vet_aids=False, **{name: value}))
     if bench.trained:
         bench.say(words("notice.aid_changed"))
 

@@ -1,0 +1,121 @@
+"""How long the panel takes over a frame, and what it costs when idle.
+
+Frames are timed by the processor time of the drawing thread, which other programs do not disturb.
+With no display the window is SDL's dummy, so copying it to a real screen is left out.
+"""
+
+import threading
+import time
+from collections.abc import Callable, Iterator
+from math import inf
+
+import numpy as np
+
+import mark1
+from mark1.ui.panel import window
+from mark1.ui.panel.model import cards, files, service
+from mark1.ui.panel.model.bench import Bench
+from mark1.ui.panel.model.setting_up import bench_for
+from mark1.ui.panel.panel import Panel
+from mark1.ui.panel.warm_up import warm_up
+
+import pygame  # isort: skip (after the panel, which silences its greeting)
+
+SIZE, FRAME_S = (1920, 1080), 1 / 60
+LARGE = {"preset": "modern", "a_units": 32_000}
+
+
+def panel_for(task: str, **changes: object) -> Panel:
+    return Panel(bench_for(None, changes, lambda *_: mark1.task(task).train), SIZE)
+
+
+def ms(work: Callable[[], object]) -> float:
+    started = time.thread_time()
+    work()
+    return 1000 * (time.thread_time() - started)
+
+
+def flat_out(panel: Panel, view: str, frames: int = 1000) -> list[float]:
+    """Each frame's time, less the machine's own slice."""
+    bench, times = panel.bench, []
+    panel.show(view)
+    panel.picture()
+    bench.speed = inf
+    while len(times) < frames:
+        if not bench.training:
+            service.zero_weights(bench)
+            bench.train()
+            bench.errands.finish()
+        bench.runner.advance(inf, time.perf_counter() + 0.004)
+        bench.runner.advance, advance = lambda *_: None, bench.runner.advance
+        times.append(ms(lambda: panel.frame(FRAME_S)))
+        bench.runner.advance = advance
+    return times
+
+
+def doings(panel: Panel) -> Iterator[Callable[[], object]]:
+    """The heaviest things that a person can do."""
+    bench: Bench = panel.bench
+    yield bench.train
+    for view in [*panel.views[1:], panel.views[0]]:
+        yield lambda view=view: panel.show(view.name)
+    yield lambda: cards.add_class(bench)
+    yield lambda: cards.rename(bench, 0, "猫")
+    yield lambda: service.turn_dial(bench, 3, 5.0)
+    yield lambda: files.ask_to_open(bench)
+    yield lambda: setattr(bench, "prompt", None)
+    yield lambda: service.rewire(bench)
+    for size in ((1366, 768), SIZE):
+        yield lambda size=size: panel.screen.use(pygame.Surface(size))
+
+
+def longest_frame(panel: Panel) -> float:
+    times = []
+    for doing in doings(panel):
+        times.append(ms(lambda doing=doing: (doing(), panel.frame(FRAME_S))))
+        for _ in range(30):
+            times.append(ms(lambda: panel.frame(FRAME_S)))
+            time.sleep(0.005)
+    return max(times)
+
+
+def idle_share(panel: Panel, seconds: float = 5) -> float:
+    window.has_display()
+    pygame.display.set_mode(SIZE)
+    readings = []
+
+    def watch() -> None:
+        for wait in (2, seconds):
+            time.sleep(wait)
+            readings.append(time.process_time())
+        panel.closed = True
+
+    threading.Thread(target=watch).start()
+    window.loop(panel)
+    pygame.display.quit()
+    return (readings[1] - readings[0]) / seconds
+
+
+def main() -> None:
+    warm_up(panel_for("alphabet"))
+    window.favour_frames()
+    print("| At 1920×1080 | Measured | Target |\n|---|---|---|")
+    for name, panel, view in (
+        ("alphabet", panel_for("alphabet"), "machine"),
+        ("alphabet, Scope view", panel_for("alphabet"), "scope"),
+        ("digits, 32,000 A-units", panel_for("digits", **LARGE), "machine"),
+    ):
+        median, worst = np.percentile(flat_out(panel, view), (50, 99))
+        print(f"| Frame, flat out: {name} | median {median:.1f} ms, 99% {worst:.1f} ms | 8 ms |")
+    for name, panel in (
+        ("alphabet", panel_for("alphabet")),
+        ("digits, 32,000 A-units", panel_for("digits", **LARGE)),
+    ):
+        print(
+            f"| Longest frame of a busy session: {name} | {longest_frame(panel):.0f} ms | 50 ms |"
+        )
+    print(f"| Idle | {idle_share(panel_for('alphabet')):.1%} of a core | 5% |")
+
+
+if __name__ == "__main__":
+    main()
