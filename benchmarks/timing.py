@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterable, Sequence
+from itertools import chain
 from pathlib import Path
 from time import perf_counter
 from typing import Any
@@ -29,11 +30,18 @@ def in_turn(*works: Callable[[], Any], rounds: int = 7) -> list[tuple[float, Any
     return best
 
 
+def idx_set(folder: str) -> tuple[Patterns, Patterns]:
+    """The training and test files of a folder laid out as MNIST is published."""
+    cards = mark1.read_patterns(next(Path(folder).glob("train-images*")))
+    return cards, mark1.read_patterns(
+        next(Path(folder).glob("t10k-images*")), framing=cards.framing
+    )
+
+
 def digits(count: int) -> tuple[Patterns, Patterns]:
     """Training and test digits: MNIST if MARK1_MNIST names its folder, else the `digits` task."""
     if folder := os.environ.get("MARK1_MNIST"):
-        files = (next(Path(folder).glob(f"{part}-images*")) for part in ("train", "t10k"))
-        cards, test = map(mark1.read_patterns, files)
+        cards, test = idx_set(folder)
     else:
         cards, own_test = mark1.task("digits")
         test = own_test or cards
@@ -46,5 +54,5 @@ def seconds(s: float) -> str:
 
 
 def print_table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
-    for cells in (header, ["---"] * len(header), *rows):
+    for cells in chain([header, ["---"] * len(header)], rows):
         print("|", " | ".join(cells), "|", flush=True)

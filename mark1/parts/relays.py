@@ -30,21 +30,27 @@ def open_relays(count: int) -> Relays:
 
 
 @inlined
-def drive(spec: Spec, relays: Relays, i: int, to: int, now_ms: int) -> int:
-    """Drive a relay's coil. Returns when this will move its contact, or NEVER."""
-    if to == relays.drive[i]:
-        return NEVER
-    due_ms = NEVER if to == relays.state[i] else now_ms + (spec.close_ms if to else spec.open_ms)
-    relays.drive[i], relays.due_ms[i] = to, due_ms
-    return due_ms
+def drive(spec: Spec, relays: Relays, to: NDArray[np.int8], now_ms: int) -> int:
+    """Drive every coil. Returns when the bank is next due."""
+    closed_ms, opened_ms, soonest = now_ms + spec.close_ms, now_ms + spec.open_ms, NEVER
+    for i in range(len(to)):
+        wanted, old_ms = to[i], relays.due_ms[i]
+        new_ms = NEVER if wanted == relays.state[i] else closed_ms if wanted else opened_ms
+        due_ms = old_ms if wanted == relays.drive[i] else new_ms
+        relays.drive[i], relays.due_ms[i], soonest = wanted, due_ms, min(soonest, due_ms)
+    return soonest
 
 
 @inlined
-def switch(relays: Relays, i: int) -> int:
-    """Move a contact that is due. Returns by how much its state changed."""
-    change = int(relays.drive[i] - relays.state[i])
-    relays.state[i], relays.due_ms[i] = relays.drive[i], NEVER
-    return change
+def switch(relays: Relays, now_ms: int) -> int:
+    """Move every contact that is due. Returns when the bank is next due."""
+    soonest = NEVER
+    for i in range(len(relays.state)):
+        state, driven, old_ms = relays.state[i], relays.drive[i], relays.due_ms[i]
+        due_ms = NEVER if old_ms <= now_ms else old_ms
+        relays.state[i] = driven if old_ms <= now_ms else state
+        relays.due_ms[i], soonest = due_ms, min(soonest, due_ms)
+    return soonest
 
 
 @inlined

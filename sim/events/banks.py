@@ -1,12 +1,12 @@
 """What each bank does at a tick when some of its contacts are due.
 
-Each returns when it is next due itself, and when the changes it made fall due in the next bank.
+Each returns when it is next due itself, and when the bank that it feeds is.
 """
 
 import numpy as np
 from numpy.typing import NDArray
 
-from mark1.compiled import inlined, kernel
+from mark1.compiled import kernel
 from mark1.limits import CELLS
 from mark1.parts.hardware import AUnits
 from mark1.parts.plugboard import Fanout
@@ -18,7 +18,7 @@ from mark1.parts.potentiometers import (
     source_set,
     travel_uv,
 )
-from mark1.parts.relays import NEVER, Relays, drive, next_due_ms, switch
+from mark1.parts.relays import NEVER, Relays, drive, switch
 from mark1.rule import Signs, respond
 from mark1.spec import Spec
 
@@ -27,12 +27,7 @@ Sums = NDArray[np.int64]
 
 @kernel
 def trip_cells(spec: Spec, tripped: Relays, s_relays: Relays, now_ms: int) -> tuple[int, int]:
-    onward_ms = NEVER
-    for cell in range(CELLS):
-        if tripped.due_ms[cell] <= now_ms:
-            switch(tripped, cell)
-            onward_ms = min(onward_ms, drive(spec, s_relays, cell, tripped.state[cell], now_ms))
-    return next_due_ms(tripped), onward_ms
+    return switch(tripped, now_ms), drive(spec, s_relays, tripped.state, now_ms)
 
 
 @kernel
@@ -42,27 +37,20 @@ def switch_s_relays(
     fanout: Fanout,
     net: NDArray[np.int32],
     a_units: AUnits,
+    fires: Signs,
     a_relays: Relays,
     now_ms: int,
 ) -> tuple[int, int]:
+    """Carry the changes through the plugboard to the A-units. `fires` is room to work."""
     for cell in range(CELLS):
         if s_relays.due_ms[cell] <= now_ms:
-            change = switch(s_relays, cell)
-            for wire in range(fanout.starts[cell], fanout.starts[cell + 1]):
+            change = s_relays.drive[cell] - s_relays.state[cell]
+            for wire in range(np.uint64(fanout.starts[cell]), np.uint64(fanout.starts[cell + 1])):
                 net[fanout.units[wire]] += change * fanout.signs[wire]
-    return next_due_ms(s_relays), drive_a_relays(spec, net, a_units, a_relays, now_ms)
-
-
-@inlined
-def drive_a_relays(
-    spec: Spec, net: NDArray[np.int32], a_units: AUnits, a_relays: Relays, now_ms: int
-) -> int:
-    """Compare each A-unit's net input with the threshold."""
-    due_ms = NEVER
+    threshold = np.int32(spec.threshold)
     for a in range(len(net)):
-        fires = (net[a] >= spec.threshold) & (not a_units.failed[a])
-        due_ms = min(due_ms, drive(spec, a_relays, a, fires, now_ms))
-    return due_ms
+        fires[a] = (net[a] >= threshold) & (not a_units.failed[a])
+    return switch(s_relays, now_ms), drive(spec, a_relays, fires, now_ms)
 
 
 @kernel
@@ -75,41 +63,36 @@ def switch_a_relays(
     r_relays: Relays,
     now_ms: int,
 ) -> tuple[int, int]:
+    due_ms = switch(a_relays, now_ms)
+    return due_ms, drive_r_relays(
+        spec, a_relays.state, wipers_uv, sums_uv, response, r_relays, now_ms
+    )
+
+
+@kernel
+def drive_r_relays(
+    spec: Spec,
+    closed: Signs,
+    wipers_uv: Sums,
+    sums_uv: Sums,
+    response: Signs,
+    r_relays: Relays,
+    now_ms: int,
+) -> int:
+    """Sum the wipers whose A relays are closed, and apply the rule. `response` is room to work."""
     for r in range(spec.r_units):
         row, first, end = source_set(spec, r)
-        due_ms, drives, wipers = (
-            a_relays.due_ms[first:end],
-            a_relays.drive[first:end],
-            wipers_uv[row, first:end],
-        )
-        change_uv = 0
-        for a in range(len(due_ms)):
-            change_uv += (due_ms[a] <= now_ms) * (wipers[a] if drives[a] else -wipers[a])
-        sums_uv[r] += change_uv
-    for a in range(len(a_relays.state)):
-        if a_relays.due_ms[a] <= now_ms:
-            switch(a_relays, a)
-    return next_due_ms(a_relays), drive_r_relays(spec, sums_uv, response, r_relays, now_ms)
-
-
-@inlined
-def drive_r_relays(
-    spec: Spec, sums_uv: Sums, response: Signs, r_relays: Relays, now_ms: int
-) -> int:
-    """Apply the rule to the sums. `response` is room to work in."""
+        total_uv, wipers, contacts = 0, wipers_uv[row, first:end], closed[first:end]
+        for a in range(len(contacts)):
+            total_uv += wipers[a] & -contacts[a]
+        sums_uv[r] = total_uv
     respond(spec.readout, sums_uv, spec.dead_zone_uv, response)
-    due_ms = NEVER
-    for r in range(spec.r_units):
-        due_ms = min(due_ms, drive(spec, r_relays, r, response[r], now_ms))
-    return due_ms
+    return drive(spec, r_relays, response, now_ms)
 
 
 @kernel
 def switch_r_relays(r_relays: Relays, now_ms: int) -> tuple[int, int]:
-    for r in range(len(r_relays.state)):
-        if r_relays.due_ms[r] <= now_ms:
-            switch(r_relays, r)
-    return next_due_ms(r_relays), NEVER
+    return switch(r_relays, now_ms), NEVER
 
 
 @kernel
@@ -129,7 +112,8 @@ def follow_motors(
     A sum only rises or only falls while its motors run, so that time is found by bisection.
     """
     _sum_after(spec, pots, active, directions, now_ms - started_ms, sums_uv)
-    onward_ms = drive_r_relays(spec, sums_uv, response, r_relays, now_ms)
+    respond(spec.readout, sums_uv, spec.dead_zone_uv, response)
+    onward_ms = drive(spec, r_relays, response, now_ms)
     same_ms, probe_ms = now_ms, now_ms + spec.pulse_ms
     changed_ms = probe_ms
     while same_ms < probe_ms:

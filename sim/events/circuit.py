@@ -35,7 +35,7 @@ class Circuit:
     def __init__(self, machine: Machine) -> None:
         self.machine = machine
         self.env = simpy.Environment(machine.position.clock_ms)
-        self.signals = machine.signals or switched_off(machine.spec)
+        self.signals = deepcopy(machine.signals) or switched_off(machine.spec)
         self.card: Cards = self.signals.glow.light.copy()
         """The flat card before the retina."""
         self.net = np.zeros(machine.spec.a_units, np.int32)
@@ -107,8 +107,8 @@ class Circuit:
     def release(self) -> None:
         """End the reinforcement."""
         self._catch_up_motors()
-        spec, pots = self.machine.spec, self.machine.hardware.pots
-        if spec.wiper_noise_uv:
+        if self.machine.settings.wiper_noise_volts:
+            spec, pots = self.machine.spec, self.machine.hardware.pots
             potentiometers.coast(spec, pots, self.active, self.directions, self._exposure)
             self._resum()
         self.directions[:] = 0
@@ -119,12 +119,13 @@ class Circuit:
         """Take up changes that were made to the machine from outside."""
         self._catch_up_motors()
         self._connect()
+        self._follow_motors_from_now()
         self.show(self.card, self._exposure)
 
     def keep(self) -> None:
         """Note the clock and the signals in the machine, so that it can be saved as it stands."""
         self._catch_up_motors()
-        self.machine.signals, self.machine.position.clock_ms = self.signals, self.now_ms
+        self.machine.signals, self.machine.position.clock_ms = deepcopy(self.signals), self.now_ms
 
     def wipers_now_uv(self) -> NDArray[np.int64]:
         """The wipers at this instant, part way through a pulse too. Looking changes nothing."""
@@ -147,27 +148,26 @@ class Circuit:
         """Join the banks to the machine's parts, and work out the sums from the relays."""
         spec, cells, plugboard, a_units, pots = self.machine.hardware
         glow, tripped, s_relays, a_relays, r_relays = self.signals
-        fanout, now = fanout_of(plugboard), (self.now_ms,)
-        r_units = self.sums_uv, np.empty_like(self.response), r_relays
-        self._illuminate = bound(
-            photocells.illuminate, spec, cells, glow, tripped, self.card, then=now * 2
+        fanout, now, active = fanout_of(plugboard), self.now_ms, self.active
+        a_layer = fanout, self.net, a_units, np.empty_like(a_relays.state), a_relays
+        r_layer = self.sums_uv, np.empty_like(self.response), r_relays
+        retina, summing = (cells, glow, tripped, self.card), (pots.wipers_uv, *r_layer)
+        self._illuminate = bound(photocells.illuminate, spec, *retina, then=(now, now))
+        self._cell_kernel = bound(banks.trip_cells, spec, tripped, s_relays, then=(now,))
+        self._s_kernel = bound(banks.switch_s_relays, spec, s_relays, *a_layer, then=(now,))
+        self._a_kernel = bound(banks.switch_a_relays, spec, a_relays, *summing, then=(now,))
+        self._sum_kernel = bound(banks.drive_r_relays, spec, a_relays.state, *summing, then=(now,))
+        self._r_kernel = bound(banks.switch_r_relays, r_relays, then=(now,))
+        self._turn_kernel = bound(
+            potentiometers.turn, spec, then=(pots, active, self.directions, now, now)
         )
-        self._cell_kernel = bound(banks.trip_cells, spec, tripped, s_relays, then=now)
-        self._s_kernel = bound(
-            banks.switch_s_relays, spec, s_relays, fanout, self.net, a_units, a_relays, then=now
-        )
-        self._a_kernel = bound(
-            banks.switch_a_relays, spec, a_relays, pots.wipers_uv, *r_units, then=now
-        )
-        self._r_kernel = bound(banks.switch_r_relays, r_relays, then=now)
         self._motor_kernel = bound(
-            banks.follow_motors, spec, pots, self.directions, *r_units, then=(self.active, *now * 2)
+            banks.follow_motors, spec, pots, self.directions, *r_layer, then=(active, now, now)
         )
-        self._drive_r_relays = bound(banks.drive_r_relays, spec, *r_units, then=now)
 
         carried = fanout.signs * np.repeat(s_relays.state, np.diff(fanout.starts))
         self.net[:] = np.bincount(fanout.units, carried, len(self.net))
-        banks.drive_a_relays(spec, self.net, a_units, a_relays, self.now_ms)
+        self._s_kernel(now)
         self._resum()
         joined = self._cell_bank, self._s_bank, self._a_bank, self._r_bank
         for bank, relays in zip(joined, self.signals[1:], strict=True):
@@ -206,14 +206,10 @@ class Circuit:
 
     def _turn(self, pots: potentiometers.Potentiometers) -> None:
         ms = self.now_ms - self._motors_since_ms
-        potentiometers.turn(
-            self.machine.spec, pots, self.active, self.directions, ms, self._exposure
-        )
+        self._turn_kernel(pots, self.active, self.directions, ms, self._exposure)
 
     def _resum(self) -> None:
-        spec, pots = self.machine.spec, self.machine.hardware.pots
-        potentiometers.tally(spec, pots.wipers_uv, self.active, self.sums_uv)
-        self._r_bank.wake_by(self._drive_r_relays(self.now_ms))
+        self._r_bank.wake_by(self._sum_kernel(self.now_ms))
 
     def _forget(self) -> Process:
         """Decay, on each whole second of the clock."""

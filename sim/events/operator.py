@@ -6,11 +6,13 @@ from typing import NamedTuple
 import numpy as np
 import simpy
 
+from mark1.compiled import bound
 from mark1.patterns import Cards
 from mark1.sim.course import Course
 from mark1.sim.events.circuit import Circuit
 from mark1.sim.events.processes import Process
 from mark1.sim.procedures import clear_desk, judge
+from mark1.spec import Spec
 
 
 class Outcome(NamedTuple):
@@ -29,6 +31,7 @@ class Operator:
         )
         self.showing: int | None = None
         """The class of the card that is up."""
+        self._spec: Spec | None = None
 
     def follow(self, course: Course, most: int) -> Process:
         """Make up to `most` more exposures of a course, within its present pass."""
@@ -68,5 +71,10 @@ class Operator:
 
     def _judge(self, k: int) -> tuple[bool, bool]:
         machine = self.circuit.machine
+        if self._spec is not machine.spec:
+            self._spec, self._judging = (
+                machine.spec,
+                bound(judge, machine.spec, self.desk, then=(0, 0, 0)),
+            )
         active = int(np.count_nonzero(self.circuit.signals.a_relays.state))
-        return judge(machine.spec, self.desk, k, active, machine.position.exposures)
+        return self._judging(k, active, machine.position.exposures)
