@@ -20,7 +20,7 @@ def cases() -> Iterator[tuple[str, Callable[..., Sweep]]]:
     yield "The bars table, 10,000 runs", partial(once, {"a_units": [25, 50, 100, 200, 512]}, 2000)
     yield "Long: digits, 900 runs", partial(sweep, digits, {"threshold": [1, 2, 3]}, 300, unseen)
     noise = {"photocell_noise": [0.1, 0.2, 0.3]}
-    yield "Long, on the event engine: bars, 600 runs", partial(sweep, bars, noise, 200)
+    yield "Long, on the event engine: bars, 240 runs", partial(sweep, bars, noise, 80)
 
 
 def from_cold(run: Callable[..., Sweep], jobs: int) -> None:

@@ -111,6 +111,12 @@ def test_a_silent_layer_is_reported_and_drawn(cli, tmp_path):
     assert "26: card 1 ('A')" in cli("inspect", "alphabet", "--set", "threshold=11").out
 
 
+def test_inspection_sees_the_activity_that_training_will(cli):
+    machine = "bars", "--preset", "modern", "--set", "a_units=200", "--json"
+    trained = cli("train", *machine).json["activity"]
+    assert cli("inspect", *machine).json["activity"] == pytest.approx(trained)
+
+
 def test_a_saved_machine_is_inspected_as_it_was_wired(cli):
     cli("train", "bars", "--seed", 4, "--save", "m.mark1")
     saved = cli("inspect", "bars", "--machine", "m.mark1", "--json").json

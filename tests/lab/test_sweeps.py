@@ -43,6 +43,7 @@ def test_the_bars_table():
         ["--vary", "failed_motors=0,0.3", "--vary", "averaging=no,yes"],
         ["--vary", "pattern_seed=1,2", "--vary", "photocell_noise=0,0.1"],
         ["--vary", "preset=1960,modern", "--vary", "copies=0,1"],
+        ["--vary", "preset=modern", "--vary", "wiring=mine.csv,direct", "--vary", "vet_aids=0,1"],
     ],
 )
 def test_any_row_can_be_rerun_alone(cli, varied):

@@ -142,13 +142,13 @@ def measure(on_bench: Machine, departures: dict[str, Any], task_name: str) -> It
         settings = _without_the_clock(on_bench.settings.but(**departures))
         cards, unseen = _deck(on_bench, task_name)
         board = None if settings.wiring in WIRINGS else on_bench.hardware.plugboard
-        point = Point(settings, cards, unseen, board)
+        point = Point(settings, cards, unseen, board).vetted()
         found = Findings(_activity(point.machine(settings.seed), cards))
     except InputError as error:
         yield Findings(fault=str(error))
         return
     yield found
-    point = point._replace(settings=settings.but(wiring_seed=None))
+    point = point._replace(settings=point.settings.but(wiring_seed=None))
     each_s = guess_seconds(settings, len(cards), len(cards.classes))
     step = min(1 + int(_STEP_S / each_s), 4)
     for first in range(0, WIRINGS_TRIED, step):
