@@ -1,6 +1,7 @@
 """Rosenblatt's Pa: the share of the A-units that a stimulus fires."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping
+from functools import partial
 
 import numpy as np
 
@@ -9,6 +10,7 @@ from mark1.sim.experiments.charts import Chart, Curve, curve
 from mark1.sim.experiments.experiment import Bench, Experiment, Findings, Quantity, within
 from mark1.sim.lab.intervals import Estimate
 from mark1.sim.lab.prediction import PAIRS, WIRINGS_MEASURED, predict_each
+from mark1.theory import pa
 
 Unit = tuple[int, int, int]
 """Excitatory wires, inhibitory wires and threshold."""
@@ -22,7 +24,7 @@ READ_OFF = {
     ((50, 50, 4), 0.5): 0.24,
 }
 """For a unit, and a share of the retina lit."""
-LIT = (0.05, 0.2, 0.35, 0.5)
+LIT = (0.1, 0.2, 0.3, 0.4, 0.5)
 READING_ERROR = 0.02
 KEY = "By (excitatory, inhibitory, threshold)"
 
@@ -37,19 +39,17 @@ def wired(unit: Unit, bench: Bench) -> Settings:
 def compared(
     label: str,
     name: str,
-    xs: Sequence[float],
-    found: Sequence[tuple[float | None, Estimate | None]],
+    formula: Callable[[float], float | None],
+    measured: Mapping[float, Estimate | None],
     read_off: tuple[float, float],
 ) -> tuple[Quantity, list[Curve]]:
     """A row for the point read off the paper, and the curves through it."""
-    formula = np.array([exact for exact, _ in found], float).tolist()
-    means, spreads = np.transpose([(m.mean, m.sd) for _, m in found if m]).tolist()
-    x, published = read_off
-    at = xs.index(x)
+    points = {x: (float(m.mean), float(m.sd)) for x, m in measured.items() if m}
+    (x, published), smooth = read_off, np.linspace(0, max(points), 26)
     limits = within(published, READING_ERROR)
-    return Quantity(name, means[at], spreads[at], **limits, derived=formula[at], form=".3f"), [
-        curve(label, xs, formula, "formula"),
-        Curve(label, list(xs), means, "dots", spreads),
+    return Quantity(name, *points[x], **limits, derived=formula(x), form=".3f"), [
+        curve(label, smooth, np.array([*map(formula, smooth)]), "formula"),
+        curve(label, list(points), [mean for mean, _ in points.values()], "dots"),
         curve(label, [x], [published], "published"),
     ]
 
@@ -57,12 +57,14 @@ def compared(
 def run(bench: Bench) -> Findings:
     quantities, curves = [], []
     for (unit, lit), published in bench.each(list(READ_OFF.items())):
-        found = predict_each(wired(unit, bench), [(r, None) for r in LIT])
-        pairs = [(p.pa, p.measured_pa) for p in found]
-        quantity, lines = compared(f"{unit}", f"Pa{unit} at R={lit}", LIT, pairs, (lit, published))
+        settings = wired(unit, bench)
+        found = {p.lit: p.measured_pa for p in predict_each(settings, [(r, None) for r in LIT])}
+        quantity, lines = compared(
+            f"{unit}", f"Pa{unit} at R={lit}", partial(pa, settings), found, (lit, published)
+        )
         quantities.append(quantity)
         curves += lines
-    chart = Chart(KEY, "Share of the retina lit, R", "Pa", curves, y_scale="share")
+    chart = Chart(KEY, "Share of the retina lit, R", "Pa", curves, y_scale="linear")
     return Findings(quantities, [chart])
 
 

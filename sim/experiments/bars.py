@@ -40,7 +40,7 @@ def run(bench: Bench) -> Findings:
                 sizes = np.geomspace(A_UNITS[0], A_UNITS[-1])
                 curves.append(curve(system, sizes, [*map(_normal_approximation, sizes)], "formula"))
         charts.append(Chart(f"{training.title()} training", "A-units", "Bars right", curves, "log"))
-    some = {name: bars.only([name]).cards[::6] for name in bars.classes}
+    some = {name: bars.only([name]).cards[1:17:2] for name in bars.classes}
     return Findings(quantities, [Gallery("Some of the cards", some), *charts])
 
 
@@ -50,7 +50,7 @@ def _normal_approximation(a_units: float) -> float:
 
 EXPERIMENT = Experiment(
     title="Horizontal against vertical bars",
-    source="No published curve was found; the formula for forced alpha training is derived",
+    source="No published curve was found; a normal approximation is derived for forced alpha",
     method=f"Ideal A-units of (3, 1, 2), {WIRINGS} wirings, 40 bars. Forced training shows each "
     f"bar once, and corrective up to {PASSES['corrective']} times. Undecided counts as half right.",
     tolerance="None, with nothing published to compare.",

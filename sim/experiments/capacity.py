@@ -35,10 +35,11 @@ def run(bench: Bench) -> Findings:
         chance = cover(cards, A_UNITS)
         limits = within(chance, 3 * math.sqrt(chance * (1 - chance) / WIRINGS))
         quantities.append(Quantity(f"{cards} cards separable", (held >= cards).mean(), **limits))
-    counts = np.arange(A_UNITS, 3 * A_UNITS + 1)
+    counts = range(A_UNITS, 3 * A_UNITS + 1)
+    loads = np.divide(counts, A_UNITS)
     curves = [
-        curve("Cover", counts / A_UNITS, [cover(n, A_UNITS) for n in counts], "formula"),
-        curve("A-units", counts[::2] / A_UNITS, [(held >= n).mean() for n in counts[::2]], "dots"),
+        curve("Cover's formula", loads, [cover(n, A_UNITS) for n in counts], "formula"),
+        curve("measured", loads[::2], [(held >= n).mean() for n in counts[::2]], "dots"),
     ]
     chart = Chart(f"{A_UNITS} weights", "Cards a weight", "Wirings with a solution", curves)
     return Findings(quantities, [chart])
@@ -54,7 +55,7 @@ def _cards_held(seed: int) -> int:
 
 
 EXPERIMENT = Experiment(
-    title="Capacity: two cards a weight",
+    title="Two random cards a weight",
     source="Cover, IEEE Transactions on Electronic Computers, 1965, from later accounts",
     method=f"{A_UNITS} ideal A-units of (10, 10, 1), {WIRINGS} wirings. Random cards with random "
     "labels are added until a linear programme finds no weights that get them all right.",

@@ -37,7 +37,7 @@ class Chart(NamedTuple):
     y_label: str
     curves: Sequence[Curve]
     x_scale: Literal["linear", "log"] = "linear"
-    y_scale: Literal["linear", "log", "share", "percent"] = "percent"
+    y_scale: Literal["linear", "log", "percent"] = "percent"
 
 
 class Gallery(NamedTuple):

@@ -45,7 +45,7 @@ def run(bench: Bench) -> Findings:
     bounds, corrections = np.concatenate(list(solved.values())).T
     used = corrections / bounds
     ends = [bounds.min(), bounds.max()]
-    dots = [curve(name, *np.transpose(runs), kind="dots") for name, runs in solved.items()]
+    dots = [curve(k, [b for b, _ in v], [c for _, c in v], "dots") for k, v in solved.items()]
     dots.append(curve("the bound", ends, ends, "formula"))
     return Findings(
         [

@@ -1,6 +1,7 @@
 """Litwin-Kumar and others: a few wires a unit give the activity its highest dimension."""
 
 import math
+from typing import Any
 
 import numpy as np
 from scipy.special import betaincinv, comb, ndtri, owens_t
@@ -38,10 +39,10 @@ def run(bench: Bench) -> Findings:
         for wires, values, derived in zip(WIRES, found, gaussian, strict=True)
     ]
     peak = WIRES[found.mean(axis=1).argmax()]
-    every = np.arange(1, WIRES[-1] + 1)
+    every = range(1, WIRES[-1] + 1)
     curves = [
         curve("binary cards", WIRES, found),
-        curve("Gaussian inputs", every, [*map(gaussian_dimension, every)], "formula"),
+        curve("Gaussian inputs, derived", every, [*map(gaussian_dimension, every)], "formula"),
     ]
     chart = Chart(f"{A_UNITS} A-units", "Wires a unit", "Dimension", curves, "log", "linear")
     return Findings([claim("peaks at few wires", peak in FEW), *rows], [chart])
@@ -52,10 +53,9 @@ def _dimensions(wires: int, bench: Bench) -> list[float]:
     threshold = math.ceil(wires / 2)
     lit = float(betaincinv(threshold, wires - threshold + 1, ACTIVE))
     cards = random_cards(CARDS, bench.seed, lit_share=lit).cards
-    unit = {"excitatory": wires, "inhibitory": 0, "threshold": threshold}
+    unit: dict[str, Any] = {"excitatory": wires, "inhibitory": 0, "threshold": threshold}
     machines = (
-        Machine("01", "ideal", None, a_units=A_UNITS, seed=seed, **unit)
-        for seed in bench.seeds(WIRINGS)
+        Machine("01", "ideal", a_units=A_UNITS, seed=seed, **unit) for seed in bench.seeds(WIRINGS)
     )
     # Chance correlations within a sample add 1 / CARDS to the reciprocal of its dimension.
     return [1 / (1 / dimension(activity(machine, cards)) - 1 / CARDS) for machine in machines]
@@ -66,7 +66,7 @@ EXPERIMENT = Experiment(
     source="Litwin-Kumar, Harris, Axel, Sompolinsky and Abbott, Neuron 93(5), 2017, from later "
     "accounts",
     method=f"{A_UNITS} ideal A-units with no inhibition, {ACTIVE:.0%} of them active, {WIRINGS} "
-    f"wirings, {CARDS:,} random cards. The derived values are for Gaussian inputs, as in the paper.",
+    f"wirings, {CARDS:,} random cards. Derived values are for Gaussian inputs, as in the paper.",
     tolerance="The paper's circuits have other sizes, so only its claim is judged. Few is taken as "
     f"more than one wire and at most {FEW[-1]}, a twentieth of the retina.",
     run=run,

@@ -55,5 +55,5 @@ EXPERIMENT = Experiment(
     'more, and "about 75%" as 65% to 85%.',
     run=run,
     if_it_differs="The noise is unknown, and so is what set the two machines apart. Machines that "
-    "differ only in their random wiring suffer much alike, so those two probably differed in design.",
+    "differ only in their random wiring suffer much alike, so those probably differed in design.",
 )

@@ -6,8 +6,8 @@ from typing import Any, Literal, NamedTuple, TypeVar
 import numpy as np
 from numpy.typing import ArrayLike
 
+from mark1.patterns import Patterns
 from mark1.sim.experiments.charts import Chart, Gallery
-from mark1.tasks import Task
 
 T = TypeVar("T")
 Verdict = Literal["reproduced", "differs", "no published figure", "needs data"]
@@ -22,7 +22,8 @@ class Bench(NamedTuple):
     """What every experiment is given."""
 
     seed: int = 0
-    mnist: Task | None = None
+    mnist: tuple[Patterns, Patterns] | None = None
+    """The training and the test digits."""
     watch: Callable[[float], None] = lambda share_done: None
 
     def seeds(self, wirings: int) -> range:
@@ -55,7 +56,7 @@ class Quantity(NamedTuple):
     def agrees(self) -> bool | None:
         if self.accepted is None or self.measured is None:
             return None
-        return self.accepted[0] <= self.measured <= self.accepted[1]
+        return bool(self.accepted[0] <= self.measured <= self.accepted[1])
 
     def spelled(self, value: float | None) -> str:
         """One of its numbers as text."""
@@ -82,6 +83,8 @@ def within(published: float, tolerance: float, most: float = 1) -> dict[str, Any
 
 
 class Findings(NamedTuple):
+    """The table, and the figure's panels. With no measurement, the verdict is `needs data`."""
+
     quantities: Sequence[Quantity]
     panels: Sequence[Chart | Gallery] = ()
 
@@ -150,4 +153,6 @@ class Result(NamedTuple):
 
     def _column(self, field: str) -> dict[str, Any]:
         cells = ((q.name, getattr(q, field)) for q in self.quantities)
-        return {name: value for name, value in cells if value is not None}
+        return {
+            name: np.asarray(value, float).tolist() for name, value in cells if value is not None
+        }

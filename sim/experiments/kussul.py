@@ -33,7 +33,7 @@ MACHINE = Settings.of(
     negative_wipers=False,
     passes=10,
 )
-REACHES = {
+REACHES: dict[str, dict[str, object]] = {
     "whole retina": {"wiring": "binomial"},
     **{f"window {side}": {"wiring": "window", "window": side} for side in (0.2, 0.4, 0.6)},
 }
@@ -53,7 +53,7 @@ def run(bench: Bench) -> Findings:
         f"errors, {a_units:,} A-units, {reach}": within(errors, TOLERANCE * errors, math.inf)
         for (a_units, reach), errors in zip(cells, published.ravel().tolist(), strict=True)
     }
-    if bench.mnist is None or bench.mnist.test is None:
+    if bench.mnist is None:
         return Findings([Quantity(name, **limits, form=",.0f") for name, limits in rows.items()])
     training, test = bench.mnist
     found = []
@@ -75,12 +75,16 @@ def run(bench: Bench) -> Findings:
         claim("errors fall as A-units are added", bool((np.diff(means, axis=0) < 0).all())),
         claim("window 0.4 or 0.6 is best at every size", bool((means.argmin(axis=1) >= 2).all())),
     ]
-    curves = []
+    charts = []
     for k, reach in enumerate(REACHES):
-        curves.append(curve(reach, list(PUBLISHED), table[:, k]))
-        curves.append(curve(reach, list(PUBLISHED), published[:, k], "published"))
-    chart = Chart("MNIST", "A-units", "Errors in 10,000 test digits", curves, "log", "log")
-    return Findings(quantities, [chart])
+        curves = [
+            curve("measured", list(PUBLISHED), table[:, k]),
+            curve("published", list(PUBLISHED), published[:, k], "published"),
+        ]
+        charts.append(
+            Chart(reach.capitalize(), "A-units", "Errors in 10,000", curves, "log", "log")
+        )
+    return Findings(quantities, charts)
 
 
 EXPERIMENT = Experiment(

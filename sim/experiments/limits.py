@@ -1,6 +1,7 @@
 """What no number of A-units can do: parity with too few wires, connectedness in small windows."""
 
 from itertools import product
+from typing import Any
 
 import numpy as np
 
@@ -14,17 +15,20 @@ from mark1.sim.testing import activity
 
 WIRINGS = 5
 A_UNITS = 4000
-PATCHES = (3, 4, 5)
+BANDS = (3, 4, 5)
 WIRES = (2, 3, 4, 5, 6)
 WINDOWS = (4, 8, 12, 14, 15, 16, 18, 20)
 SPAN = 16
 """The narrowest window that sees both ends of a figure."""
 
 
-def parity(patches: int) -> Patterns:
-    """Every way to light so many bands of the retina. A band is one point, whichever cell sees it."""
-    lit = np.array(list(product((0, 1), repeat=patches)), np.uint8)
-    cards = lit[:, np.arange(CELLS) * patches // CELLS] * np.uint8(FULL_LIGHT)
+def parity(bands: int) -> Patterns:
+    """Every way to light so many bands of the retina. A wire sees one band, as one point.
+
+    One more band stays dark, or like units would all answer alike to a card that is wholly lit.
+    """
+    lit = np.array([(*way, 0) for way in product((0, 1), repeat=bands)], np.uint8)
+    cards = lit[:, np.arange(CELLS) * (bands + 1) // CELLS] * np.uint8(FULL_LIGHT)
     labels = np.where(lit.sum(axis=1) % 2, "odd", "even")
     return Patterns.labelled(cards.reshape(-1, SIDE, SIDE), labels)
 
@@ -40,10 +44,10 @@ def connectedness() -> Patterns:
 
 
 def run(bench: Bench) -> Findings:
-    def solved(cards: Patterns, **wiring: object) -> float:
+    def solved(cards: Patterns, **wiring: Any) -> float:
         """The share of the wirings for which some weights get every card right."""
         machines = (
-            Machine(cards.classes, "ideal", a_units=A_UNITS, seed=seed, **wiring)
+            Machine(cards.classes, "ideal", a_units=A_UNITS, repeats=True, seed=seed, **wiring)
             for seed in bench.seeds(WIRINGS)
         )
         distinct = (np.unique(activity(m, cards.cards), axis=1) for m in machines)
@@ -51,11 +55,11 @@ def run(bench: Bench) -> Findings:
 
     # With a threshold of 0, some units fire even for the blank card.
     units = [{"excitatory": k - k // 2, "inhibitory": k // 2, "threshold": 0} for k in WIRES]
-    by_wires = np.array([[solved(parity(n), **u) for u in units] for n in bench.each(PATCHES)])
+    by_wires = np.array([[solved(parity(n), **u) for u in units] for n in bench.each(BANDS)])
     figures = connectedness()
     by_window = np.array([solved(figures, wiring="window", window=w / SIDE) for w in WINDOWS])
-    too_few, too_small = np.greater.outer(PATCHES, WIRES), np.less(WINDOWS, SPAN)
-    parities = [curve(f"{n} bands", WIRES, row) for n, row in zip(PATCHES, by_wires, strict=True)]
+    too_few, too_small = np.greater.outer(BANDS, WIRES), np.less(WINDOWS, SPAN)
+    parities = [curve(f"{n} bands", WIRES, row) for n, row in zip(BANDS, by_wires, strict=True)]
     windows, y_label = [curve("", WINDOWS, by_window)], "Wirings with a solution"
     return Findings(
         [

@@ -7,19 +7,19 @@ import numpy as np
 
 from mark1.errors import InputError, InputWarning
 from mark1.files.atomic import StrPath
+from mark1.patterns import Patterns
 from mark1.readers import read_patterns
-from mark1.tasks import Task
 
 WHERE = (
     "Download train-images-idx3-ubyte.gz, train-labels-idx1-ubyte.gz, t10k-images-idx3-ubyte.gz "
-    "and t10k-labels-idx1-ubyte.gz, which https://github.com/cvdfoundation/mnist links to, and "
-    "name their folder with --data."
+    "and t10k-labels-idx1-ubyte.gz, each under https://storage.googleapis.com/cvdf-datasets/mnist/ "
+    "(the Common Visual Data Foundation's mirror), and name their folder with --data."
 )
 _TRAINING_DIGITS = (5923, 6742, 5958, 6131, 5842, 5421, 5918, 6265, 5851, 5949)
 """Of each class. Look-alikes such as Fashion-MNIST have the same file names and other counts."""
 
 
-def read_mnist(folder: StrPath) -> Task:
+def read_mnist(folder: StrPath) -> tuple[Patterns, Patterns]:
     """The training and test digits, through one framing of the camera."""
     training_file, test_file = (_images(Path(folder).expanduser(), s) for s in ("train", "t10k"))
     training = read_patterns(training_file)
@@ -32,7 +32,7 @@ def read_mnist(folder: StrPath) -> Task:
             InputWarning,
             stacklevel=3,
         )
-    return Task(training, test)
+    return training, test
 
 
 def _images(folder: Path, part: str) -> Path:

@@ -1,9 +1,12 @@
 """Rosenblatt's Pc: the share of the A-units fired by one stimulus that a second fires too."""
 
+from functools import partial
+
 from mark1.sim.experiments import activity
 from mark1.sim.experiments.charts import Chart
 from mark1.sim.experiments.experiment import Bench, Findings
 from mark1.sim.lab.prediction import predict_each
+from mark1.theory import pc
 
 READ_OFF = {
     ((10, 0, 1), 0.2, 0): 0.89,
@@ -19,19 +22,24 @@ OVERLAPS = (0, 0.25, 0.5, 0.75, 0.9, 1)
 def run(bench: Bench) -> Findings:
     quantities, curves = [], []
     for (unit, lit, overlap), published in bench.each(list(READ_OFF.items())):
-        found = predict_each(activity.wired(unit, bench), [(lit, c) for c in OVERLAPS])
-        label, pairs = f"{unit} at R={lit}", [(p.pc, p.measured_pc) for p in found]
+        settings, label = activity.wired(unit, bench), f"{unit} at R={lit}"
+        predictions = predict_each(settings, [(lit, c) for c in OVERLAPS])
+        found = {c: p.measured_pc for c, p in zip(OVERLAPS, predictions, strict=True)}
         quantity, lines = activity.compared(
-            label, f"Pc{label}, C={overlap}", OVERLAPS, pairs, (overlap, published)
+            label,
+            f"Pc{label}, C={overlap}",
+            partial(pc, settings, lit),
+            found,
+            (overlap, published),
         )
         quantities.append(quantity)
         curves += lines
-    chart = Chart(activity.KEY, "Overlap of the stimuli, C", "Pc", curves, y_scale="share")
+    chart = Chart(activity.KEY, "Overlap of the stimuli, C", "Pc", curves, y_scale="linear")
     return Findings(quantities, [chart])
 
 
 EXPERIMENT = activity.EXPERIMENT._replace(
-    title="The chance that it fires for a second stimulus too, Pc",
+    title="The chance that an A-unit fires again, Pc",
     method=f"{activity.EXPERIMENT.method} Each has a partner that shares a part C of its cells.",
     run=run,
 )

@@ -34,7 +34,7 @@ def run(bench: Bench) -> Findings:
     return Findings(
         quantities,
         [
-            Gallery("Some of the cards", {"first": sans.cards[:12], "second": serif.cards[:12]}),
+            Gallery("Some of the cards", {"first": sans.cards[:8], "second": serif.cards[:8]}),
             Chart("Learning", "Most exposures a card", "Letters right", curves),
         ],
     )
@@ -49,7 +49,7 @@ EXPERIMENT = Experiment(
     "Either reading of the report may agree.",
     run=run,
     if_it_differs="The real typefaces are unknown, and an unseen one scores by how much it "
-    "overlaps the first. The real cards were also placed by hand before drifting parts, whereas "
-    "these are identical at every exposure, which makes two typefaces easy to learn by heart.",
+    "overlaps the first. These cards are also identical at every exposure and these parts do not "
+    "drift, which makes 52 cards easy to learn by heart; real ones are unlikely to have been so.",
     needs=any,
 )

@@ -35,7 +35,7 @@ def reproduce(
     out: Annotated[
         Path | None, Option(metavar="DIR", help="Write each figure here, and the table.")
     ] = None,
-    seed: o.Seed = None,
+    seed: Annotated[int, Option(metavar="N", help="Another seed draws other wirings.")] = 0,
     as_json: o.Json = False,
 ) -> None:
     """Run published experiments again, and set the results side by side."""
@@ -48,7 +48,7 @@ def reproduce(
         results = running.reproduce(
             *wanted,
             data=data,
-            seed=seed or 0,
+            seed=seed,
             watch=lambda name, share_done: show(wanted.index(name) + share_done, name),
         )
     if as_json:
@@ -81,8 +81,9 @@ def _describe(result: Result) -> None:
 def _paragraph(heading: str, text: str) -> None:
     width = min(max(shutil.get_terminal_size((100, 24)).columns, 40), 100)
     label, indent = f"{heading:<11}", " " * 11
-    whole_words = {"break_long_words": False, "break_on_hyphens": False}  # file names and addresses
-    print(textwrap.TextWrapper(width, label, indent, **whole_words).fill(text))
+    wrapper = textwrap.TextWrapper(width, label, indent)
+    wrapper.break_long_words = wrapper.break_on_hyphens = False  # file names and addresses
+    print(wrapper.fill(text))
 
 
 def _cells(q: Quantity) -> dict[str, str]:

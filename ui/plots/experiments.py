@@ -8,11 +8,12 @@ from matplotlib import ticker
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
+from matplotlib.patches import Rectangle
 
 from mark1.limits import FULL_LIGHT, SIDE
 from mark1.sim.experiments.charts import Chart, Curve, Gallery, Kind
 from mark1.sim.experiments.experiment import Result
-from mark1.ui.plots.style import BLACK, new_figure, paper, percent_ticks, series
+from mark1.ui.plots.style import BLACK, GREY, new_figure, paper, percent_ticks, series
 
 _LOOKS: dict[Kind, dict[str, Any]] = {
     "measured": {},
@@ -28,11 +29,15 @@ _CAPTION_HEIGHT = 0.09  # of a gallery's width
 
 @paper()
 def plot_result(result: Result) -> Figure:
-    """The panels side by side. A shaded band is one standard deviation over wirings either way."""
+    """A shaded band is one standard deviation over wirings either way."""
     count = len(result.panels)
-    figure, every = new_figure(1, count, (max(3.4 * count, 6.2), 3.6))
+    rows = 1 + (count > 3)
+    columns = math.ceil(count / rows)
+    figure, every = new_figure(rows, columns, (max(3.4 * columns, 6.2), 1.4 + 2.2 * rows))
+    for axes in every[count:]:
+        axes.remove()
     figure.suptitle(f"{result.experiment.title}: {result.verdict}", x=0.01, ha="left")
-    for axes, panel in zip(every, result.panels, strict=True):
+    for axes, panel in zip(every, result.panels, strict=False):
         axes.set_title(panel.title, size=9)
         if isinstance(panel, Gallery):
             _gallery(axes, panel)
@@ -45,28 +50,31 @@ def _chart(axes: Axes, chart: Chart, legend_beside: bool) -> None:
     labels = list(dict.fromkeys(curve.label for curve in chart.curves))
     key: dict[str, Line2D] = {}
     kinds: dict[str, Line2D] = {}
+    most = 1 if chart.y_scale == "percent" else math.inf
     for curve in chart.curves:
         look = series(labels.index(curve.label)) | _LOOKS[curve.kind]
         quoted = curve.kind in ("formula", "published")
         alone = sum(other.label == curve.label for other in chart.curves) == 1
-        line = _curve(axes, curve, look | {"color": BLACK} if quoted and alone else look)
+        line = _curve(axes, curve, look | {"color": BLACK} if quoted and alone else look, most)
         if quoted and not (alone and curve.label):
             kinds[curve.kind] = Line2D([], [], color=BLACK, **_LOOKS[curve.kind])
         elif curve.label:
             key[curve.label] = line
     key |= kinds
-    if key:
-        place = {"loc": "upper left", "bbox_to_anchor": (1.02, 1)} if legend_beside else {}
-        axes.legend(key.values(), key.keys(), **place)
+    if key and legend_beside:
+        axes.legend(key.values(), key.keys(), loc="upper left", bbox_to_anchor=(1.02, 1))
+    elif key:
+        axes.legend(key.values(), key.keys())
     axes.set(xlabel=chart.x_label, ylabel=chart.y_label)
     _scales(axes, chart)
 
 
-def _curve(axes: Axes, curve: Curve, look: dict[str, Any]) -> Line2D:
+def _curve(axes: Axes, curve: Curve, look: dict[str, Any], most: float) -> Line2D:
     if curve.kind == "measured" and len(curve.x) > _MOST_MARKERS:
         look["marker"] = ""
     if curve.spread:
-        low, high = np.subtract(curve.y, curve.spread), np.add(curve.y, curve.spread)
+        low = np.subtract(curve.y, curve.spread).clip(min=0)
+        high = np.add(curve.y, curve.spread).clip(max=most)
         axes.fill_between(curve.x, low, high, color=look["color"], alpha=0.18, linewidth=0)
     return axes.plot(curve.x, curve.y, **look)[0]
 
@@ -77,7 +85,7 @@ def _scales(axes: Axes, chart: Chart) -> None:
     if chart.x_scale == "log" and len(xs) <= _MOST_NAMED_TICKS:
         axes.set_xticks(xs, [f"{x:,g}" for x in xs])
         axes.set_xticks([], minor=True)
-    elif chart.x_scale == "linear" and all(x.is_integer() for x in xs):
+    elif chart.x_scale == "linear" and all(x == round(x) for x in xs):
         axes.xaxis.set_major_locator(ticker.MaxNLocator("auto", integer=True, steps=[1, 2, 5, 10]))
     if chart.y_scale == "log":
         axes.set_yscale("log")
@@ -99,6 +107,7 @@ def _gallery(axes: Axes, gallery: Gallery) -> None:
         for k, card in enumerate(cards):
             x, y = k % columns * _PITCH, top + k // columns * _PITCH
             axes.imshow(card, "gray", vmin=0, vmax=FULL_LIGHT, extent=(x, x + SIDE, y + SIDE, y))
+            axes.add_patch(Rectangle((x, y), SIDE, SIDE, fill=False, color=GREY, clip_on=False))
         top += math.ceil(len(cards) / columns) * _PITCH
     axes.set(xlim=(0, width), ylim=(top, 0), anchor="N")
     axes.set_axis_off()
