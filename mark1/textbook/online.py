@@ -7,7 +7,8 @@ perceptrons    w ← w + ρ d x,   where d, which is +1, −1 or 0, comes from `
 import math
 import warnings
 from dataclasses import dataclass, replace
-from typing import ClassVar, Self
+from functools import cached_property
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -65,24 +66,30 @@ class Online(Linear):
         step.amounts[self.key.units[self.class_of[step.pattern]]] = self._slate.amounts[0]
         return step
 
-    def path(self) -> tuple[NDArray[np.intp], Reals]:
-        """The whole run's journey through weight space, worked out on a copy.
+    def path(self, latest: int = 1000) -> Reals:
+        """The way through weight space: the weights before the latest corrections, and now."""
+        made = self.corrections or 0
+        if not made:
+            return self.weights[None].copy()
+        patterns, logged = (part[max(made - latest, 0) : made][::-1] for part in self._journal)
+        amounts = np.zeros((len(patterns), len(self.weights)))
+        np.put_along_axis(amounts, self.key.units[self.class_of[patterns]], logged, axis=1)
+        undoing = -amounts[..., None] * self.extended_rows[patterns, None]
+        return np.concatenate([self.weights[None], undoing]).cumsum(axis=0)[::-1]
 
-        Gives the exposures made and the weights, at the start and after each correction.
-        """
+    @cached_property
+    def _journal(self) -> tuple[NDArray[Any], NDArray[Any]]:
+        """Make the whole run on a copy, noting the pattern and the amounts of each correction."""
         twin = replace(self).begin(self.rows, self.class_of, range(len(self.classes)))
         twin._slate = clean_slate(self.key, self.rows.shape[1], len(self.rows))
-        start, orders, logs = twin.weights.copy(), [], []
-        while not twin.stopped:
-            orders.append(twin._order)
-            logs.append(twin.advance(len(self.rows))._slate.amounts.copy())
-        order, log = np.concatenate(orders), np.concatenate(logs)[: twin.exposures]
+        orders, logs = [], []
+        with warnings.catch_warnings(action="ignore", category=InputWarning):
+            while not twin.stopped:
+                orders.append(twin._order)
+                logs.append(twin.advance(len(self.rows))._slate.amounts.copy())
+        log = np.concatenate(logs)[: twin.exposures]
         corrections = np.flatnonzero(log.any(axis=1))
-        patterns = order[corrections]
-        amounts = np.zeros((len(patterns), len(start)))
-        np.put_along_axis(amounts, self.key.units[self.class_of[patterns]], log[corrections], 1)
-        moves = amounts[..., None] * self.extended_rows[patterns, None]
-        return np.append(0, corrections + 1), np.concatenate([start[None], moves]).cumsum(axis=0)
+        return np.concatenate(orders)[corrections], log[corrections]
 
     @property
     def next_pattern(self) -> int:
@@ -105,6 +112,7 @@ class Online(Linear):
         self.corrections = 0
         self._slate = clean_slate(self.key, self.rows.shape[1])
         self._wild_error = math.inf
+        vars(self).pop("_journal", None)
         self._start_pass()
 
     def _start_pass(self) -> None:

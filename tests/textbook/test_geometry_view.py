@@ -16,7 +16,7 @@ from mark1.ui.panel.geometry_view import shapes, working
 from mark1.ui.panel.geometry_view.marks import WASHES
 from mark1.ui.panel.geometry_view.model import MOST_POINTS, Blackboard
 from mark1.ui.panel.geometry_view.weight_space import SOLUTIONS, WeightSpace
-from mark1.ui.panel.kit import Button, Choice
+from mark1.ui.panel.kit import Button, Choice, Slider
 from mark1.ui.panel.kit.widget import latest
 from mark1.ui.panel.model.bench import Bench
 from mark1.ui.panel.panel import Panel
@@ -121,18 +121,18 @@ def test_stepping_back_retraces_the_steps(board, method):
     seen = []
     for _ in range(12):
         board.tick(1)
-        seen.append((working.working(board), working.tally(board), board.path.tolist()))
+        seen.append((working.working(board), working.tally(board), board.path(20).tolist()))
         board.step()
     for earlier in reversed(seen):
         board.back()
-        assert (working.working(board), working.tally(board), board.path.tolist()) == earlier
+        assert (working.working(board), working.tally(board), board.path(20).tolist()) == earlier
 
 
 def test_playing_finishing_and_hunting_errors_all_reach_the_librarys_weights(lecturer):
     board, fitted = lecturer.board, Perceptron().fit(*ready_set("clouds"))
     lecturer.tap("Finish")
     assert np.array_equal(board.weights, fitted.weights)
-    assert len(board.path) == fitted.corrections + 1 <= board.bound
+    assert len(board.path(99)) == fitted.corrections + 1 <= board.bound
     lecturer.tap("Play")
     assert board.position < 5
     while board.tick(0.1):
@@ -180,6 +180,14 @@ def test_the_start_is_dragged_in_either_space(lecturer):
     [space] = [widget for widget in lecturer.widgets if isinstance(widget, WeightSpace)]
     lecturer.drag(space.field.center)
     assert not board.weights.any()
+
+
+def test_a_dragged_start_has_a_slider_for_its_bias(lecturer):
+    lecturer.tap("Dragged")
+    before = lecturer.board.weights
+    [slider] = [w for w in lecturer.widgets if isinstance(w, Slider) and "bias" in w.label]
+    lecturer.drag(slider.rect.midleft)
+    assert lecturer.board.weights.tolist() == [[*before[0, :2], -5]]
 
 
 def test_the_yellow_of_weight_space_is_where_every_point_is_right(lecturer):

@@ -220,9 +220,10 @@ def test_a_step_shows_its_working(kind):
         x = with_ones(rows)[step.pattern]
         assert step.sums == pytest.approx(step.before @ x)
         assert step.after == pytest.approx(step.before + np.outer(step.amounts, x))
-    exposures, path = kind(passes=2, order_seed=1).begin(rows, labels).path()
-    assert exposures.tolist() == [0, *(i + 1 for i, step in enumerate(steps) if step.corrected)]
-    assert np.allclose(path, [steps[0].before, *(step.after for step in steps if step.corrected)])
+    learner = kind(passes=2, order_seed=1).begin(rows, labels).advance(100)
+    path = [steps[0].before, *(step.after for step in steps[:100] if step.corrected)]
+    assert np.allclose(learner.path(), path)
+    assert np.allclose(learner.path(3), path[-4:])
     first, second = np.reshape([step.pattern for step in steps], (2, -1)).tolist()
     assert first != second
     assert sorted(first) == sorted(second) == list(range(60))

@@ -1,1 +1,1 @@
-"""The Geometry tab. Only `view`, `marks` and the two spaces need pygame."""
+"""The Geometry tab. `model`, `shapes` and `working` need no pygame."""

@@ -123,7 +123,7 @@ def tag(pen: Pen, text: str, tail: Reals, tip: Reals, colour: Colour) -> None:
     """A name, just past an arrow's tip."""
     rect = Rect(0, 0, pen.width_of(text, theme.LARGE, True), pen.px(16))
     along = (tip - tail) / (math.dist(tail, tip) or 1)
-    rect.center = (tip + along * (np.array(rect.size) / 2 + 3 * pen.u)).tolist()
+    rect.center = (tip + along * (np.array(rect.size) / 2 + 7 * pen.u)).tolist()
     pen.text(text, rect.clamp(pen.surface.get_clip()), theme.LARGE, colour, bold=True)
 
 

@@ -131,7 +131,7 @@ class Blackboard:
     def choose_start(self, start: str) -> None:
         """Each choice of `random` draws afresh. Dragging goes on from the start that there was."""
         if start == "dragged" and isinstance(self.learner, Online):
-            self._dragged = np.asarray(self.learner.start)
+            self._dragged = self.start
         self.change(start=start, **({"draw": self.options.draw + 1} if start == "random" else {}))
 
     def drag_start(self, weights: Reals) -> None:
@@ -140,7 +140,6 @@ class Blackboard:
 
     def _begin(self, finish: bool) -> None:
         """A method that needs only one pass always shows its result."""
-        self._journey: tuple[NDArray[np.intp], Reals] | None = None
         self.learner: Classifier | None = None
         self.units: RandomUnits | None = None
         self.bound: float | None = None
@@ -190,17 +189,17 @@ class Blackboard:
     def playing(self) -> bool:
         return self._goal == "play"
 
+    def path(self, latest: int) -> Reals:
+        """The weights before each of the latest corrections, and now, if the method has any."""
+        if isinstance(self.learner, Online):
+            return self.learner.path(latest)
+        return np.empty((0, 0, 0)) if self.weights is None else self.weights[None]
+
     @property
-    def path(self) -> Reals:
-        """The weights at the start and after each correction so far, if the method has weights."""
-        learner = self.learner
-        if not isinstance(learner, Online) or not self.position:
-            return np.empty((0, 0, 0)) if self.weights is None else self.weights[None]
-        if self._journey is None:
-            with _quietly():
-                self._journey = learner.path()
-        positions, weights = self._journey
-        return weights[: np.searchsorted(positions, self.position, "right")]
+    def start(self) -> Reals:
+        """A copy of the starting weights, once they are random or dragged."""
+        assert isinstance(self.learner, Online)
+        return np.array(self.learner.start)
 
     @property
     def weights(self) -> Reals | None:

@@ -1,8 +1,7 @@
-"""The points, their regions and the weight vector: on a plane, or in a cube that can be turned."""
+"""The points, their regions and the weight vector."""
 
 import math
 from collections.abc import Callable, Generator
-from itertools import product
 
 import numpy as np
 import pygame
@@ -14,7 +13,7 @@ from mark1.textbook.loops import Reals
 from mark1.ui.panel.geometry_view import marks, shapes
 from mark1.ui.panel.geometry_view.marks import CLASS_COLOURS, PAPER, RULE, WASHES, Paper
 from mark1.ui.panel.geometry_view.model import Blackboard
-from mark1.ui.panel.geometry_view.working import class_name, said, unit_names
+from mark1.ui.panel.geometry_view.working import said, unit_names
 from mark1.ui.panel.kit import Area, Pen, Point, Widget, theme
 from mark1.ui.panel.kit.theme import Colour, mix
 
@@ -91,7 +90,7 @@ class Space(Widget):
         board = self.board
         if self._held_tip is not None:
             return 1
-        tips, scale = np.concatenate(board.path[-2:])[:, : board.options.dimensions], 1.0
+        tips, scale = np.concatenate(board.path(1))[:, : board.options.dimensions], 1.0
         while not all(
             map(self.field.collidepoint, self.pixels(tips * scale).clip(-1e6, 1e6).tolist())
         ):
@@ -131,7 +130,7 @@ class Space(Widget):
                 marks.arrow(pen, old, new, colour, 2)
         for name, tip in zip(unit_names(learner), self.pixels(tips * scale), strict=True):
             if board.options.start == "dragged" and not board.position:
-                pen.ring(tip.tolist(), _FINGER - 2, theme.NEON, 3)
+                pen.ring(tip.tolist(), 8, theme.NEON, 3)
             if math.dist(origin, tip) > 1:
                 marks.arrow(pen, origin, tip, theme.INK, 2.6 if alone else 1.8)
                 marks.tag(pen, "w" if alone else name, origin, tip, theme.INK)
@@ -166,7 +165,7 @@ class Plane(Space):
         if learner is None or self.flat_units is not None or board.options.dimensions != 2:
             self._map = self._mapped = self._survey = None
             return False
-        wanted = learner, len(board.path) if board.online else board.position
+        wanted = learner, learner.corrections if board.online else board.position
         if self._survey is None and wanted != self._mapped:
             shrink = -(-max(self.field.size) // _MOST_CELLS)
             cells = self.field.height // shrink, self.field.width // shrink
@@ -222,128 +221,4 @@ class Plane(Space):
             [before] = shapes.with_bias(board.last.before, 2)
             marks.dashed(pen, paper.pixels(paper.box.wall(before)), RULE, 0.8)
         for wall in shapes.walls(learner, units, paper.box):
-            pen.line(paper.pixels(wall), theme.INK, 2 if len(units) == 1 else 1.4)
-
-
-class Cube(Space):
-    """Seen from far off. `angles` are its turn and tilt, which outlast a layout."""
-
-    def __init__(
-        self, area: Area, board: Blackboard, tool: Callable[[], int], angles: Reals
-    ) -> None:
-        super().__init__(area, board, tool)
-        self.angles = angles
-        self._pressed_at: Point = (0, 0)
-        self._turning = False
-        self._lattice: tuple[int, Answers] | None = None
-
-    @property
-    def box(self) -> shapes.Box:
-        half = self.board.reach - 0.9
-        return shapes.Box(self.board.centre - half, self.board.centre + half)
-
-    @property
-    def eye(self) -> Reals:
-        """The directions of right, up and towards the viewer."""
-        (cos, level), (sin, lift) = np.cos(self.angles), np.sin(self.angles)
-        return np.array(
-            [(cos, sin, 0), (-sin * lift, cos * lift, level), (sin * level, -cos * level, lift)]
-        )
-
-    @property
-    def paper(self) -> Paper:
-        return Paper(self.field, (0, 0), (self.board.reach - 0.9) * 1.62)
-
-    def pixels(self, points: Reals) -> Reals:
-        return self.paper.pixels((points - self.board.centre) @ self.eye[:2].T)
-
-    def point(self, at: Point, through: Reals) -> Reals:
-        depth = (through - self.board.centre) @ self.eye[2]
-        return np.asarray(self.board.centre + np.append(self.paper.point(at), depth) @ self.eye)
-
-    def press(self, at: Point) -> None:
-        super().press(at)
-        self._pressed_at, self._turning = at, False
-
-    def drag(self, at: Point) -> None:
-        if self._held_tip is not None:
-            super().drag(at)
-        elif self._turning or math.dist(at, self._pressed_at) > 6 * self.u:
-            self.angles += np.subtract(at, self._pressed_at) * (-1, 1) / (110 * self.u)
-            self.angles[1] = np.clip(self.angles[1], -math.pi / 2, math.pi / 2)
-            self._pressed_at, self._turning = at, True
-
-    def release(self, at: Point | None) -> None:
-        super().release(None if self._turning else at)
-
-    def state(self) -> object:
-        return self.board.revision, tuple(self.angles)
-
-    def draw(self, pen: Pen) -> None:
-        board, box, units = self.board, self.box, self.flat_units
-        pen.surface.set_clip(self.field)
-        for edge in self.pixels(np.array(box.edges)):
-            pen.line(edge, marks.HATCH, 0.7)
-        origin = self.pixels(np.zeros(3))
-        for name, tip in zip(("x₁", "x₂", "x₃"), self.pixels(np.diag(box.high)), strict=True):
-            marks.arrow(pen, origin, tip, RULE, 0.8)
-            marks.tag(pen, name, origin, tip, RULE)
-        depths = (board.points - board.centre) @ self.eye[2]
-        order, radii = depths.argsort().astype(np.int32), (8 + 2 * depths / board.reach).round() / 2
-        if isinstance(board.learner, Linear) and units is not None:
-            walls = [wall for wall in shapes.walls(board.learner, units, box) if len(wall) > 2]
-            hidden = np.any([self._behind(wall)[order] for wall in walls], axis=0) & (order >= 0)
-            self._draw_points(pen, order[hidden], radii)
-            for wall in map(self.pixels, walls):
-                marks.veil(pen, wall, theme.NEON, 0.42 if len(walls) == 1 else 0.26)
-                pen.line([*wall, wall[0]], mix(theme.NEON, theme.INK, 0.45), 1.2)
-            order = order[~hidden]
-        elif board.learner:
-            self._draw_lattice(pen)
-        self._draw_points(pen, order, radii)
-        self._draw_working(pen)
-
-    def _behind(self, wall: Reals) -> Answers:
-        """Which points are on the far side of a wall's plane."""
-        normal = np.cross(wall[1] - wall[0], wall[2] - wall[0])
-        return np.asarray((self.board.points - wall[0]) @ normal * (normal @ self.eye[2]) < 0)
-
-    def _draw_lattice(self, pen: Pen) -> None:
-        """Regions that are not flat, as a dot wherever there is an answer."""
-        board, learner = self.board, self.board.learner
-        assert learner
-        places = np.array(list(product(*np.linspace(*self.box, 9).T)))
-        if self._lattice is None or self._lattice[0] != board.revision:
-            self._lattice = board.revision, learner.answers(board.inputs(places))
-        for k, label in enumerate(learner.classes):
-            colour = mix(PAPER, CLASS_COLOURS[label], 0.55)
-            for at in self.pixels(places[self._lattice[1] == k]).tolist():
-                pen.disc(at, 1.5, colour)
-
-
-class Legend(Widget):
-    """The classes' markers, and the looks of the regions with no answer."""
-
-    def paint(self, pen: Pen) -> None:
-        rect, swatch = self.rect.copy(), pygame.Rect(0, 0, pen.px(15), pen.px(13))
-        for label, wash in WASHES.items():
-            name = (
-                class_name(label)
-                if label >= 0
-                else said(f"legend.{'rejected' if label == REJECTED else 'ambiguous'}")
-            )
-            swatch.midleft = rect.left + pen.px(1), rect.centery
-            pen.box(swatch.inflate(2, 2), RULE)
-            pen.box(swatch, wash)
-            if label == AMBIGUOUS:
-                marks.hatch(pen, swatch)
-            elif label >= 0:
-                marks.marker(pen, swatch.center, label, 3.5)
-            rect.update(
-                swatch.right + pen.px(5),
-                rect.top,
-                self.rect.right - swatch.right - pen.px(5),
-                rect.height,
-            )
-            pen.text(name, rect)
-            rect.left += pen.width_of(name) + pen.px(14)
+            pen.line(paper.pixels(wall), theme.INK, 2.6 if len(units) == 1 else 1.8)

@@ -6,12 +6,13 @@ from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
-from pygame import Rect
 
 from mark1.textbook import METHODS, READY_SETS, Linear
 from mark1.ui.panel.geometry_view import working
+from mark1.ui.panel.geometry_view.cube import Cube
 from mark1.ui.panel.geometry_view.model import Blackboard
-from mark1.ui.panel.geometry_view.pattern_space import ERASER, Cube, Legend, Plane, Space
+from mark1.ui.panel.geometry_view.pattern_space import ERASER, Plane, Space
+from mark1.ui.panel.geometry_view.readouts import Chalk, Legend, Tally
 from mark1.ui.panel.geometry_view.weight_space import WeightSpace
 from mark1.ui.panel.geometry_view.working import class_name, said
 from mark1.ui.panel.kit import (
@@ -21,17 +22,16 @@ from mark1.ui.panel.kit import (
     Choice,
     Keys,
     Label,
-    Pen,
     Slider,
     Toggle,
     View,
     Widget,
-    theme,
 )
 from mark1.ui.panel.model.bench import Bench
 
 RHOS = (0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1.0, 2.0)
 REJECTS = (0.25, 0.5, 0.75, 1.0, 1.5, 2.0, 3.0, math.inf)
+BIASES = tuple(half / 2 for half in range(-10, 11))
 A_UNITS = (0, 2, 4, 8, 16, 24, 40)
 PACES = (0.25, 0.5, 1.0, 2.0, 4.0, 7.0)  # any faster, and the corrections would flash
 
@@ -59,7 +59,7 @@ class GeometryView(View):
 
     def shape(self) -> object:
         options = self.board.options
-        return options.method, options.dimensions, self._units
+        return options.method, options.dimensions, self._units, self._bias_by_hand
 
     def status(self) -> str:
         return working.advice(self.board)
@@ -103,6 +103,20 @@ class GeometryView(View):
         learner = self.board.learner
         return working.unit_names(learner) if isinstance(learner, Linear) else []
 
+    @property
+    def _bias_by_hand(self) -> bool:
+        """An arrow's tip cannot show the bias, so a dragged start has a slider for it."""
+        board = self.board
+        return bool(self._units) and board.options.start == "dragged" and board.options.bias
+
+    def _starting_bias(self) -> float:
+        return float(self.board.start[self.unit, -1])
+
+    def _start_with_bias(self, bias: float) -> None:
+        weights = self.board.start
+        weights[self.unit, -1] = bias
+        self.board.drag_start(weights)
+
     def _own(self, name: str) -> tuple[Callable[[], Any], Callable[[Any], object]]:
         """How a control reads and sets something of the view's."""
         return partial(getattr, self, name), partial(setattr, self, name)
@@ -131,7 +145,7 @@ class GeometryView(View):
 
         def slider(name: str, stops: tuple[Any, ...], option: str, unset: float = -1) -> Widget:
             return Slider(
-                room.cut_top(32, gap=7),
+                room.cut_top(32, gap=5),
                 said(name),
                 stops,
                 *self._option(option),
@@ -141,7 +155,7 @@ class GeometryView(View):
 
         widgets: list[Widget] = [
             bay,
-            Choice(room.cut_top(112, gap=12), methods, *self._option("method"), across=2),
+            Choice(room.cut_top(108, gap=8), methods, *self._option("method"), across=2),
             slider("a_units", A_UNITS, "a_units", unset=0),
         ]
         if method == "neighbours":
@@ -155,13 +169,17 @@ class GeometryView(View):
                 slider("rho", RHOS, "widrow_hoff_rho" if method == "widrow-hoff-online" else "rho")
             )
             widgets.append(Label(room.cut_top(16, gap=2), said("start.title")))
-            starts = room.cut_top(27, gap=9).columns(1, 1, 1, gap=2)
+            starts = room.cut_top(27, gap=7).columns(1, 1, 1, gap=2)
             for start, place in zip(("zero", "random", "dragged"), starts, strict=True):
                 lit = partial(lambda start: board.options.start == start, start)
                 action, hint = partial(board.choose_start, start), said(f"hint.{start}")
                 widgets.append(Button(place, said(f"start.{start}"), action, lit=lit, hint=hint))
+            if self._bias_by_hand:
+                place, get = room.cut_top(32, gap=3), self._starting_bias
+                label, put = said("start.bias"), self._start_with_bias
+                widgets.append(Slider(place, label, BIASES, get, put, show=working.number))
         if method != "minimum-distance":
-            place, hint = room.cut_top(24, gap=3), said("hint.bias")
+            place, hint = room.cut_top(24, gap=1), said("hint.bias")
             widgets.append(Toggle(place, said("bias"), *self._option("bias"), hint=hint))
         if board.options.dimensions == 2:
             place, hint = room.cut_top(24), said("hint.widest")
@@ -187,10 +205,7 @@ class GeometryView(View):
         foot, units = bay.inner.cut_bottom(22, gap=4), dict(enumerate(self._units))
         self.unit = self.unit if self.unit in units else 0
 
-        def unit() -> int:
-            return self.unit if self.unit < len(self._units) else 0
-
-        widgets: list[Widget] = [bay, WeightSpace(bay.inner, self.board, unit)]
+        widgets: list[Widget] = [bay, WeightSpace(bay.inner, self.board, lambda: self.unit)]
         if len(units) > 1:
             place = foot.cut_right(40 * len(units), gap=6)
             widgets.append(Choice(place, units, *self._own("unit"), hint=said("hint.unit")))
@@ -241,48 +256,3 @@ class GeometryView(View):
             ),
             Tally(room, board),
         ]
-
-
-class Chalk(Widget):
-    """The working of the latest step."""
-
-    def __init__(self, area: Area, board: Blackboard) -> None:
-        super().__init__(area)
-        self.board = board
-        self.lines = [line.rect for line in area.inset(9, 5).rows(1, 1, 1)]
-
-    def paint(self, pen: Pen) -> None:
-        pen.well(self.rect)
-
-    def state(self) -> int:
-        return self.board.revision
-
-    def draw(self, pen: Pen) -> None:
-        for i, (text, rect) in enumerate(
-            zip(working.working(self.board), self.lines, strict=False)
-        ):
-            pen.text(text, rect, 13, theme.CHALK if i else theme.NEON)
-
-
-class Tally(Widget):
-    """The pass, the points that are wrong, and the corrections as a share of Novikoff's bound."""
-
-    def __init__(self, area: Area, board: Blackboard) -> None:
-        super().__init__(area, said("hint.bound"))
-        self.board = board
-        self.tally, self.count, self.bar = (row.rect for row in area.rows(19, 19, 22))
-
-    def state(self) -> int:
-        return self.board.revision
-
-    def draw(self, pen: Pen) -> None:
-        board = self.board
-        pen.text(working.tally(board), self.tally, bold=True)
-        pen.text(working.corrections(board), self.count)
-        if board.learner and board.bound is not None:
-            inside = pen.well(self.bar, radius=2)
-            used = math.ceil(inside.width * (board.learner.corrections or 0) / max(board.bound, 1))
-            amber = theme.mix(theme.GLASS, theme.NEON, 0.65)
-            pen.box(Rect(inside.topleft, (used, inside.height)), amber)
-            label = inside.inflate(-pen.px(10), 0)
-            pen.text(working.bound(board.bound), label, colour=theme.CHALK, align="right")

@@ -32,7 +32,7 @@ class WeightSpace(Widget):
         self.field = area.inset(2).rect
         self._cut: tuple[object, shapes.Slice] | None = None
         self._reach = 3.0
-        self._ground: tuple[object, Surface] | None = None
+        self._ground: tuple[object, Surface, str] | None = None
 
     def paint(self, pen: Pen) -> None:
         pen.well(self.rect, PAPER)
@@ -48,14 +48,14 @@ class WeightSpace(Widget):
         if board.online and board.options.start == "dragged" and isinstance(board.learner, Linear):
             inside = pygame.Rect(at, (0, 0)).clamp(self.field).topleft
             to = Paper(self.field, (0, 0), self._reach).point(inside).round(1)
-            board.drag_start(self._slice(board.learner).moved(board.path[0], to))
+            board.drag_start(self._slice(board.learner).moved(board.start, to))
 
     def draw(self, pen: Pen) -> None:
         board, learner, weights = self.board, self.board.learner, self.board.weights
         if weights is None or not isinstance(learner, Linear):
             return
         pen.surface.set_clip(self.field)
-        cut, path = self._slice(learner), board.path[-_TRAIL:]
+        cut, path = self._slice(learner), board.path(_TRAIL)
         places, sides = cut.place(path), cut.sides(path[-1])
         if not self.pressed:  # the paper must not slide under a finger
             least = 3 if board.bound is not None or board.options.start != "zero" else 1
@@ -64,8 +64,8 @@ class WeightSpace(Widget):
         key = cut, self._reach, sides.round(9).tobytes()
         if self._ground is None or self._ground[0] != key:
             self._draw_ground(pen, paper, sides, cut)
-            marks.caption(pen, self._remark(cut, path[-1], paper, sides), self.field)
-            self._ground = key, pen.surface.subsurface(self.field).copy()
+            remark = self._remark(cut, path[-1], paper, sides)
+            self._ground = key, pen.surface.subsurface(self.field).copy(), remark
         else:
             pen.surface.blit(self._ground[1], self.field)
         if board.last and not board.outcome:
@@ -74,6 +74,7 @@ class WeightSpace(Widget):
                 self._draw_side(pen, paper, side, colour)
         places[-1] = cut.place(weights)
         self._draw_path(pen, paper.pixels(places))
+        marks.caption(pen, self._ground[2], self.field)
 
     def _remark(self, cut: shapes.Slice, weights: Reals, paper: Paper, sides: Reals) -> str:
         board = self.board
@@ -135,7 +136,7 @@ class WeightSpace(Widget):
         for tail, tip in pairwise(path[-_ARROWS:]):
             if math.dist(tail, tip) > 10 * pen.u:
                 marks.arrow(pen, tail, tip, theme.INK, 1.2)
-        if len(path) < _TRAIL:
+        if len(path) <= _TRAIL:
             pen.ring(path[0].tolist(), 4, theme.INK, 1.5)
         pen.disc(path[-1].tolist(), 6, theme.INK)
         pen.disc(path[-1].tolist(), 4, theme.NEON)
