@@ -62,7 +62,7 @@ def compare(
     from mark1.sim import comparison
 
     settings = o.settings_from(preset, config, seed, sets)
-    if plot and plot.suffix[1:] not in _PLOT_KINDS:
+    if plot and plot.suffix[1:].lower() not in _PLOT_KINDS:
         raise InputError(f"--plot {plot} does not say what to draw. End it in .png, .pdf or .svg.")
     check_outputs([plot], [patterns, test, config, settings.wiring])
     reader = o.Reader(settings, classes, encoding, label_column, features=True)

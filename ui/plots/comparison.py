@@ -27,7 +27,8 @@ def plot_comparison(results: Sequence[Result], title: str = "") -> Figure:
             heights = [titles.index(r.title) + 0.2 * (place - (len(kinds) - 1) / 2) for r in shown]
             style = series(("retina", "a-units", "features").index(kind))
             values = [measure(result) or 0 for result in shown]
-            axes.plot(values, heights, ls="", ms=5, label=f"on the {INPUTS[kind]}", **style)
+            label = f"on the {INPUTS[kind]}"
+            axes.plot(values, heights, ls="", ms=5, label=label, clip_on=not values, **style)
         axes.axhline(len(titles) - 1.5, color=GREY, linewidth=0.6)  # the machine comes last
         axes.set_title(name)
         axes.grid(True, axis="both")
