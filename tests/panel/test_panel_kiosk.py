@@ -8,6 +8,7 @@ import pytest
 from driving import SMALL, buttons, drag, faults_of_layout, key, press, send, trained_bench, widgets
 
 import mark1
+from mark1.ui.panel.kit import lettering
 from mark1.ui.panel.machine_view.rack import NamePlate
 from mark1.ui.panel.machine_view.retina import DrawingPad, centre_of
 from mark1.ui.panel.model import cards, service
@@ -142,6 +143,8 @@ def test_a_thousand_visitors_after_six_months_do_not_grow_memory():
         wait(panel, 100, 0)
         assert panel.attendant.demonstrating
         if visitor in (499, 999):
+            lettering.set_line.cache_clear()  # these two have limits, which are not yet reached
+            sys._clear_type_cache()
             gc.collect()
             blocks.append(sys.getallocatedblocks())
     assert blocks[1] - blocks[0] < 500  # not so much as an object a visitor

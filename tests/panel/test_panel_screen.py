@@ -245,6 +245,12 @@ def test_closing_asks_about_unsaved_work_and_saving_asks_before_replacing(panel)
     assert panel.closed and len(mark1.load("thesis.mark1").cards) == 6
 
 
+def test_unsaved_work_outlives_a_fault_in_the_panel(panel):
+    with pytest.raises(ZeroDivisionError, match="rescued"), files.rescuing(panel.bench):
+        raise ZeroDivisionError
+    assert len(mark1.load("rescued.mark1").cards) == 6
+
+
 def test_the_screenshot_key_replaces_nothing(panel):
     expected = pixels(panel)
     for _ in range(2):

@@ -78,10 +78,10 @@ def display():
 
 
 @pytest.fixture
-def until(display, tmp_path):
+def until(display, tmp_path, request):
     """Starts `mark1`, and gives a function that waits for it to show something."""
     log = tmp_path / "states"
-    command = [sys.executable, "-c", WATCHED, "--size", "{}x{}".format(*SIZE)]
+    command = [sys.executable, "-c", WATCHED, *request.param]
 
     def wait(wanted, seconds=30):
         deadline, state = time.monotonic() + seconds, None
@@ -103,10 +103,24 @@ def until(display, tmp_path):
         process.kill()
 
 
-def test_the_first_minute(display, until, tmp_path):
-    def xdotool(*arguments):
-        subprocess.run(["xdotool", *map(str, arguments)], env=display, check=True)
+@pytest.fixture
+def xdotool(display):
+    return lambda *words: subprocess.check_output(
+        ["xdotool", *map(str, words)], env=display, text=True
+    )
 
+
+@pytest.mark.parametrize("until", [["--kiosk"]], indirect=True)
+def test_a_kiosk_fills_the_screen_and_only_the_staff_key_ends_it(until, xdotool):
+    assert until(lambda state: state["cards"], seconds=600)["size"] == list(SIZE)
+    xdotool("mousemove", 5, 5, "click", 1, "key", "Escape", "ctrl+q")
+    until(lambda state: not state["cards"])
+    xdotool("key", "ctrl+shift+q")
+    until(lambda state: state["status"] == 0)
+
+
+@pytest.mark.parametrize("until", [["--size", "{}x{}".format(*SIZE)]], indirect=True)
+def test_the_first_minute(until, xdotool, tmp_path):
     def click(button):
         xdotool("mousemove", *button.rect.center, "click", 1)
 
@@ -136,13 +150,15 @@ def test_the_first_minute(display, until, tmp_path):
         click(clear)
         until(lambda state: state["blank"])
 
-    xdotool("getmouselocation", "windowfocus", "windowsize", 1100, 700)
+    window = xdotool("getmouselocation").split("window:")[1].strip()
+    xdotool("windowfocus", window, "windowsize", window, 1100, 700)
     until(lambda state: state["size"] == [1100, 700])
     xdotool("key", "ctrl+q")
     until(lambda state: state["asking"])
     xdotool("key", "Return")
     until(lambda state: state["typing"])
-    xdotool("type", "first\n")
+    xdotool("type", "first")
+    xdotool("key", "Return")
     last = until(lambda state: state["status"] == 0)
     assert (tmp_path / "first.mark1").exists()
     assert last["compiled"] == 0, "a kernel was compiled or loaded after start-up"

@@ -44,6 +44,22 @@ class Panel:
         self._events = deque[Event]()
         self._open_views()
 
+    def _open_views(self) -> None:
+        self.views = [view for make in VIEWS if self.bench.shows((view := make(self.bench)).name)]
+        self.view: View = self.views[0]
+        self.page: Dialog | None = None
+        """The tour, the facts or the keys."""
+        self._asked: tuple[Prompt, Dialog] | None = None
+        self._visit = self.attendant.visits if self.attendant else 0
+
+    @property
+    def dialog(self) -> Dialog | None:
+        if (prompt := self.bench.prompt) is None:
+            return self.page if self.page and not self.page.closed else None
+        if not self._asked or self._asked[0] is not prompt:
+            self._asked = prompt, dialog_for(self.bench, prompt)
+        return self._asked[1]
+
     def post(self, event: Event) -> None:
         """Events wait their turn behind any errand, so none is lost."""
         self._events.append(event)
@@ -88,22 +104,6 @@ class Panel:
     def close(self) -> None:
         self.page = None
         files.leave(self.bench, partial(setattr, self, "closed", True))
-
-    def _open_views(self) -> None:
-        self.views = [view for make in VIEWS if self.bench.shows((view := make(self.bench)).name)]
-        self.view: View = self.views[0]
-        self.page: Dialog | None = None
-        """The tour, the facts or the keys."""
-        self._asked: tuple[Prompt, Dialog] | None = None
-        self._visit = self.attendant.visits if self.attendant else 0
-
-    @property
-    def dialog(self) -> Dialog | None:
-        if (prompt := self.bench.prompt) is None:
-            return self.page if self.page and not self.page.closed else None
-        if not self._asked or self._asked[0] is not prompt:
-            self._asked = prompt, dialog_for(self.bench, prompt)
-        return self._asked[1]
 
     def _arrange(self) -> None:
         self.screen.arrange((self.view, self.view.shape()), self._layout, self.dialog)

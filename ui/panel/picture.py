@@ -6,12 +6,13 @@ from pygame import Surface
 
 from mark1.machine import Machine
 from mark1.ui.panel.chrome import HEADER_UNITS, Header
-from mark1.ui.panel.kit import Area, Bay, Widget, fonts, lettering
+from mark1.ui.panel.kit import Area, Bay, Label, Widget, fonts, lettering
 from mark1.ui.panel.kit.stage import Stage
 from mark1.ui.panel.machine_view import association, response
 from mark1.ui.panel.machine_view.paging import Pager
-from mark1.ui.panel.machine_view.retina import LampMatrix
+from mark1.ui.panel.machine_view.retina import DrawingPad, LampMatrix
 from mark1.ui.panel.model.bench import Bench
+from mark1.ui.panel.model.parts import Part
 from mark1.ui.panel.screen import png_of
 from mark1.ui.panel.words import words
 
@@ -19,7 +20,10 @@ _SIZE, _U = (1200, 600), 1.4
 
 
 def machine_png(machine: Machine) -> bytes:
-    """Its retina, dials and response, as its last card left them. The machine is not changed."""
+    """Its retina, dials and response, as its last card left them. The machine is not changed.
+
+    With no card up, the retina shows the first R-unit's weights, projected back onto it.
+    """
     bench = Bench(machine.copy())
     bench.hidden = frozenset({"faults", "force", "inspector"})
     runner = bench.runner
@@ -44,7 +48,15 @@ def _layout(bench: Bench, area: Area) -> list[Widget]:
     return [
         header,
         *bays,
-        LampMatrix(bays[0].inner, bench),
+        *_retina(bench, bays[0].inner),
         *association.layout(bench, bays[1].inner),
         *response.layout(bench, bays[2].inner, Pager()),
     ]
+
+
+def _retina(bench: Bench, area: Area) -> list[Widget]:
+    if bench.lamps.s.any():
+        return [LampMatrix(area, bench)]
+    bench.probe.pinned = Part("r_units", 0)
+    caption = Label(area.cut_top(20), words("sensory.projection"), align="centre", faint=True)
+    return [caption, DrawingPad(area, bench)]

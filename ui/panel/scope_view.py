@@ -1,11 +1,12 @@
 """The Scope tab: timing traces of one path through the machine."""
 
+import math
 from functools import partial
 
 import numpy as np
 from pygame import Rect
 
-from mark1.limits import SIDE
+from mark1.limits import FULL_LIGHT, SIDE
 from mark1.ui.panel.kit import Area, Bay, Button, Choice, Keys, Label, Pen, View, Widget, theme
 from mark1.ui.panel.kit.theme import mix
 from mark1.ui.panel.machine_view import console
@@ -18,13 +19,13 @@ from mark1.ui.panel.words import words
 _SPANS_MS = (500, 2000, 10_000, 30_000)
 _TUBE, _GRATICULE, _PHOSPHOR = (9, 22, 19), (30, 58, 50), (120, 240, 178)
 _CHANNELS = {  # each with its height, and its lowest and highest values
-    "light": (1, 0, 1),
-    "photocell": (1.5, 0, 1),
-    "s_relay": (1, 0, 1),
-    "a_relay": (1, 0, 1),
-    "motor": (1.2, -1, 1),
-    "wiper": (1.7, None, None),
-    "response": (1.2, -1, 1),
+    "light": (1, (0, 1)),
+    "photocell": (1.5, (0, 1)),
+    "s_relay": (1, (0, 1)),
+    "a_relay": (1, (0, 1)),
+    "motor": (1.2, (-1, 1)),
+    "wiper": (1.7, None),
+    "response": (1.2, (-1, 1)),
 }
 
 
@@ -100,7 +101,7 @@ class Tube(Widget):
         self._times = inside.cut_bottom(16).rect
         names = inside.cut_left(112)
         inside.cut_right(52)
-        self._field, heights = inside.rect, [height for height, *_ in _CHANNELS.values()]
+        self._field, heights = inside.rect, [height for height, _ in _CHANNELS.values()]
         self._names = [row.centred(112, 30).rows(1, 1) for row in names.rows(*heights)]
         self._lanes = [row.inset(0, 9).rect for row in inside.rows(*heights)]
 
@@ -125,33 +126,34 @@ class Tube(Widget):
         )
 
     def draw(self, pen: Pen) -> None:
-        scope, span_ms = self.view.bench.scope, self.view.span_ms
-        traces, (row, column) = scope.traces(span_ms), divmod(scope.cell, SIDE)
+        pen.faint = theme.FAINT_CHALK
+        bench, scope = self.view.bench, self.view.bench.scope
+        traces, (row, column) = scope.traces(self.view.span_ms), divmod(scope.cell, SIDE)
+        parts = {"row": row, "column": column, "unit": scope.a_unit, "r_unit": scope.r_unit}
         for name, lane, (_, remark) in zip(_CHANNELS, self._lanes, self._names, strict=True):
-            _, low, high = _CHANNELS[name]
-            if low is None or high is None:
-                volts = [value for _, value in traces[name]]
-                low, high = int(np.floor(min(volts) - 0.01)), int(np.ceil(max(volts) + 0.01))
-            part = words(
-                f"scope.{name}_of", row=row, column=column, unit=scope.a_unit, r_unit=scope.r_unit
-            )
-            pen.text(part, remark.rect, theme.SMALL, theme.FAINT_CHALK)
+            pen.text(words(f"scope.{name}_of", **parts), remark.rect, theme.SMALL, pen.faint)
+            low, high = _CHANNELS[name][1] or _whole_volts_round(traces[name])
             for y, end, value in ((lane.top, "high", high), (lane.bottom, "low", low)):
-                beside = Rect(lane.right + pen.px(7), y - pen.px(7), pen.px(54), pen.px(14))
-                pen.text(words(f"scope.{name}_{end}", volts=value), beside, 8, theme.FAINT_CHALK)
+                self._mark(pen, y, words(f"scope.{name}_{end}", volts=str(value).replace("-", "−")))
             if name == "photocell":
-                trip = self.view.bench.machine.hardware.cells.trip_level[scope.cell] / 255
-                y = lane.bottom - trip * lane.height
+                trip = bench.machine.hardware.cells.trip_level[scope.cell] / FULL_LIGHT
+                y = round(lane.bottom - trip * lane.height)
                 pen.box(Rect(lane.left, y, lane.width, pen.px(0.5)), mix(_TUBE, theme.NEON, 0.55))
-                beside = Rect(lane.right + pen.px(7), y - pen.px(7), pen.px(54), pen.px(14))
-                pen.text(words("scope.trip"), beside, 8, theme.NEON)
+                self._mark(pen, y, words("scope.trip"))
             self._draw_trace(pen, traces[name], lane, low, high)
+        self._draw_times(pen)
+
+    def _mark(self, pen: Pen, y: int, text: str) -> None:
+        beside = Rect(self._field.right + pen.px(7), y - pen.px(7), pen.px(54), pen.px(14))
+        pen.text(text, beside, theme.SMALL, pen.faint)
+
+    def _draw_times(self, pen: Pen) -> None:
         for tenth in range(0, 11, 2):
             place = Rect(0, self._times.top, pen.px(60), self._times.height)
             place.centerx = self._field.left + self._field.width * tenth // 10
-            seconds = span_ms * (10 - tenth) / 10_000
+            seconds = self.view.span_ms * (10 - tenth) / 10_000
             label = words("scope.ago", seconds=seconds) if seconds else words("scope.now")
-            pen.text(label, place, theme.SMALL, theme.FAINT_CHALK, "centre")
+            pen.text(label, place, theme.SMALL, pen.faint, "centre")
 
     def _draw_trace(self, pen: Pen, trace: Trace, lane: Rect, low: float, high: float) -> None:
         ms, values = np.array(trace).T
@@ -161,3 +163,8 @@ class Tube(Widget):
         pen.line(np.column_stack([x, y]), _PHOSPHOR, 1.7)
         pen.surface.set_clip(self.rect)
         pen.disc((x[-1], y[-1]), 2.2, theme.WHITE)
+
+
+def _whole_volts_round(trace: Trace) -> tuple[int, int]:
+    volts = [value for _, value in trace]
+    return math.floor(min(volts) - 0.01), math.ceil(max(volts) + 0.01)

@@ -26,6 +26,9 @@ _ASTIR_FRAME_S, _IDLE_FRAME_S = 1 / 60, 1 / 25
 _SDL_HINTS = {
     "SDL_WINDOWS_DPI_AWARENESS": "permonitorv2",  # or Windows stretches, and blurs, the picture
     "SDL_IME_SHOW_UI": "1",
+    "SDL_GRAB_KEYBOARD": "1",  # a kiosk keeps the desktop's shortcuts from visitors
+    "SDL_ALLOW_ALT_TAB_WHILE_GRABBED": "0",
+    "SDL_VIDEO_MINIMIZE_ON_FOCUS_LOSS": "0",
     "SDL_MOUSE_FOCUS_CLICKTHROUGH": "1",
     "SDL_NO_SIGNAL_HANDLERS": "1",  # or a kiosk, which cannot be closed, could not be stopped
 }
@@ -53,14 +56,17 @@ def run(make_panel: Callable[[], Panel], size: tuple[int, int] | None, kiosk: bo
     pygame.display.set_caption(words("header.window"))
     if kiosk:
         pygame.display.set_mode(size or (0, 0), pygame.FULLSCREEN)
-        pygame.event.set_keyboard_grab(True)
+        pygame.event.set_grab(True)
     else:
         pygame.display.set_mode(size or _size_to_suit_the_desktop(), pygame.RESIZABLE)
         signal.signal(signal.SIGINT, lambda *_: pygame.event.post(pygame.event.Event(pygame.QUIT)))
     pygame.key.set_repeat(400, 50)
     try:
         if panel := _start_up(make_panel, kiosk):
-            loop(panel)
+            from mark1.ui.panel.model.files import rescuing
+
+            with rescuing(panel.bench):
+                loop(panel)
     finally:
         pygame.display.quit()
 

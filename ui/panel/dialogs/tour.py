@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from functools import partial
 
-from mark1.ui.panel.dialogs.sheet import Dialog, buttons
+from mark1.ui.panel.dialogs.sheet import Action, Dialog, buttons
 from mark1.ui.panel.kit import Area, Bay, Keys, Label, Widget
 from mark1.ui.panel.words import words
 
@@ -24,6 +24,7 @@ class Tour(Dialog):
         bay = Bay(_beside(self.regions[name], area), words(f"tour.{name}_title"))
         inner = bay.inner.inset(8, 2)
         foot = inner.cut_bottom(28, gap=4)
+        actions: dict[str, Action]
         if self.stop + 1 < len(STOPS):
             actions = {words("tour.next"): partial(self._go, 1), words("ask.close"): self.close}
         else:

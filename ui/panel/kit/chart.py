@@ -23,7 +23,7 @@ class Axis(NamedTuple):
 
     def share(self, values: ArrayLike) -> NDArray[np.float64]:
         low, high = self.ticks[0], self.ticks[-1]
-        return np.clip((np.asarray(values, float) - low) / ((high - low) or 1), 0, 1)
+        return np.asarray(np.clip(np.subtract(values, low) / ((high - low) or 1), 0, 1), float)
 
 
 class Series(NamedTuple):

@@ -1,7 +1,7 @@
 """The widget, and the two that only show things: bays and labels."""
 
 from collections.abc import Callable
-from typing import TypeVar
+from typing import TypeAlias, TypeVar
 
 from pygame import Rect
 
@@ -12,7 +12,7 @@ from mark1.ui.panel.kit.theme import Colour, mix
 
 T = TypeVar("T")
 Point = tuple[int, int]
-Live = T | Callable[[], T]
+Live: TypeAlias = T | Callable[[], T]
 """A value, or a function that gives its latest."""
 
 

@@ -53,7 +53,8 @@ class Board(Probed):
         self._cords: Cords | None = None
 
     def part_at(self, at: Point) -> Part | None:
-        n = self._cords and self._cords.number_at(at[0] - self.face.left, at[1] - self.face.top)
+        x, y = at[0] - self.face.left, at[1] - self.face.top
+        n = self._cords.number_at(x, y) if self._cords else None
         return None if n is None else Part("wires", int(self.wires[n]))
 
     def paint(self, pen: Pen) -> None:

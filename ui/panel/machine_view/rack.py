@@ -180,26 +180,24 @@ class Tile(Widget):
 
     def draw(self, pen: Pen) -> None:
         pen.box(self.rect, theme.NEON if self._lit else theme.SLATE, 3)
-        card = self._first_card
-        draw_card(pen, np.zeros_like(self.bench.pad.card) if card is None else card, self._picture)
+        draw_card(pen, _first_card(self.bench, self.k), self._picture)
         name, ink = self.bench.machine.classes[self.k], theme.INK if self._lit else theme.CHALK
         pen.text(name, self._name, theme.SMALL, ink, "left" if self._wide else "centre")
 
     def press(self, at: Point) -> None:
-        bench, card = self.bench, self._first_card
-        bench.chosen_class = self.k
-        filed = (
-            bench.pad.blank or (bench.cards.cards[:5000] == bench.pad.card).all(axis=(1, 2)).any()
-        )
-        if card is not None and filed:  # a new drawing stays, to be filed here
+        bench, card = self.bench, _first_card(self.bench, self.k)
+        browsing = np.array_equal(bench.pad.card, _first_card(bench, bench.chosen_class))
+        if card.any() and (browsing or bench.pad.blank):  # a drawing stays, to be filed here
             bench.pad.put(card)
+        bench.chosen_class = self.k
 
     @property
     def _lit(self) -> bool:
         wanted = self.bench.lamps.showing.wanted
         return self.k == (self.bench.chosen_class if wanted is None else wanted)
 
-    @property
-    def _first_card(self) -> Cards | None:
-        members = np.flatnonzero(self.bench.cards.class_of == self.k)
-        return self.bench.cards.cards[members[0]] if len(members) else None
+
+def _first_card(bench: Bench, k: int) -> Cards:
+    """Blank if the class has none."""
+    members = np.flatnonzero(bench.cards.class_of == k)
+    return bench.cards.cards[members[0]] if len(members) else np.zeros_like(bench.pad.card)

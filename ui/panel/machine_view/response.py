@@ -16,7 +16,7 @@ from mark1.ui.panel.words import words
 
 ROWS = 8
 _COLUMNS = (25, 18, 18, 50, 41)  # name, 0 lamp, 1 lamp, meter, force switch
-_HALF_SCALE_VOLTS = 25
+_HALF_SCALE_VOLTS = 10
 
 
 def layout(bench: Bench, area: Area, pager: Pager) -> list[Widget]:

@@ -144,9 +144,9 @@ class LampMatrix(Probed):
         for cell in np.flatnonzero(self.bench.machine.failed("cells")).tolist():
             mark_failed(pen, centre_of(self.grid, cell), pitch * 0.35)
         part = self.bench.probe.part
-        for cell in {latest(self.marked), part.number if part and part.kind == "cells" else None}:
-            if cell is not None:
-                pen.ring(centre_of(self.grid, cell), pitch / pen.u * 0.95, theme.WHITE, 1.3)
+        for ringed in (latest(self.marked), part.number if part and part.kind == "cells" else None):
+            if ringed is not None:
+                pen.ring(centre_of(self.grid, ringed), pitch / pen.u * 0.95, theme.WHITE, 1.3)
 
     def _lamp(self, level: int) -> pygame.Surface:
         return sprites.lamp(self._diameter, level, bezel=False)

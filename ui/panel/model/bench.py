@@ -161,10 +161,16 @@ class Bench:
         self._note_the_end()
 
     def step(self, by: Callable[[Runner], None]) -> None:
-        """Pause, and take one step: `Runner.step_event` or `Runner.step_exposure`."""
-        self.paused = True
+        """Pause, and take one step: `Runner.step_event` or `Runner.step_exposure`.
+
+        With nothing under way, it is the first step of training.
+        """
         self._show_drawing()
-        by(self.runner)
+        if not self.runner.moving:
+            self.train()
+        self.paused = True
+        if not self.errands.busy:
+            by(self.runner)
         self.lamps.fading = True
 
     def tick(self, seconds: float, deadline: float = math.inf) -> bool:

@@ -2,7 +2,8 @@
 
 import os
 import zipfile
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import partial
 from itertools import count
 from pathlib import Path
@@ -48,7 +49,8 @@ def ask_to_export(bench: Bench) -> None:
 def leave(bench: Bench, then: Callable[[], object]) -> None:
     """Do something that puts this machine away, asking first if work would be lost."""
     if bench.unsaved:
-        answers = {words("ask.save"): partial(ask_to_save, bench, then), words("ask.discard"): then}
+        save_first: Callable[[], object] = partial(ask_to_save, bench, then)
+        answers = {words("ask.save"): save_first, words("ask.discard"): then}
         bench.prompt = Question(words("ask.unsaved"), answers)
     else:
         then()
@@ -94,6 +96,18 @@ def save_as(bench: Bench, path: Path, then: Callable[[], object] = lambda: None)
 def export(bench: Bench, folder: Path) -> None:
     said = words("notice.exported", cards=len(bench.cards), path=folder)
     bench.errands.run(partial(export_cards, bench.cards, folder), lambda _: bench.say(said))
+
+
+@contextmanager
+def rescuing(bench: Bench) -> Iterator[None]:
+    """Should the panel itself fail, keep the unsaved work in a new file."""
+    try:
+        yield
+    except Exception as fault:
+        if bench.unsaved and bench.shows("files"):
+            save(bench.machine, path := free_name(folder_of(bench), "rescued", SUFFIX))
+            fault.add_note(words("notice.saved", path=path))
+        raise
 
 
 def _install(bench: Bench, runner: Runner, path: Path) -> None:

@@ -6,16 +6,17 @@ from mark1.ui.panel.model.bench import Bench
 from mark1.ui.panel.words import words
 
 ENOUGH_CARDS = 3
+_MOST_GUIDED_CLASSES = 6  # with more, the cards have come from a file
 
 
 def class_wanting_cards(bench: Bench) -> int | None:
     """The class that a newcomer should draw for next."""
     counts = np.bincount(bench.cards.class_of, minlength=len(bench.machine.classes))
-    if bench.trained:
-        wanting = np.flatnonzero(counts == 0) if counts.any() else []
+    if bench.trained or len(counts) > _MOST_GUIDED_CLASSES:
+        wanting = (counts == 0) & (counts.any() or not bench.trained)
     else:
-        wanting = np.flatnonzero(counts < ENOUGH_CARDS) if len(counts) < 7 else []
-    return int(wanting[0]) if len(wanting) else None
+        wanting = counts < ENOUGH_CARDS
+    return int(wanting.argmax()) if wanting.any() else None
 
 
 def guidance(bench: Bench) -> str:

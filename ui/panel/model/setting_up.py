@@ -42,6 +42,7 @@ def bench_for(
     bench.path = saved and saved.resolve()
     if len(bench.cards):
         bench.pad.put(bench.cards.cards[0])
+        bench.chosen_class = int(bench.cards.class_of[0])
     return bench
 
 

@@ -1,0 +1,102 @@
+"""Draws the panel's pictures in docs/images: `python docs/make_panel_pictures.py`."""
+
+from collections.abc import Iterator
+from io import BytesIO
+from pathlib import Path
+
+import numpy as np
+from PIL import Image
+
+import mark1
+from mark1.ui.panel.model import cards, service
+from mark1.ui.panel.model.bench import Bench
+from mark1.ui.panel.model.parts import Part
+from mark1.ui.panel.model.setting_up import bench_for, demonstration
+from mark1.ui.panel.panel import Panel
+from mark1.ui.panel.screen import png_of
+
+IMAGES = Path(__file__).parent / "images"
+# Row, column and reach of four generated drawings of each class. The last is the test.
+PLACES = ((9, 9, 7), (11, 8, 5), (8, 11, 6), (12, 11, 6))
+
+
+def picture(panel: Panel) -> Image.Image:
+    return Image.open(BytesIO(png_of(panel.picture())))
+
+
+def drawing(bench: Bench, k: int, row: int, column: int, reach: int) -> Iterator[None]:
+    """Draw a cross (class 0) or a ring, pausing now and then."""
+    line, turn = np.linspace(-1, 1, 7), np.linspace(0, 2 * np.pi, 19)
+    cross, ring = [(line, 0.1 * line), (-0.1 * line, line)], [(-np.cos(turn), 0.9 * np.sin(turn))]
+    for down, across in (cross, ring)[k]:
+        first, *rest = np.rint(np.column_stack([down, across]) * reach + (row, column)).astype(int)
+        bench.pad.begin_stroke(first)
+        for n, cell in enumerate(rest, 1):
+            bench.pad.extend_stroke(cell)
+            if n % 3 == 0:
+                yield
+
+
+def first_minute(bench: Bench) -> Iterator[int]:
+    """Yields at each frame of the film, with its length in milliseconds."""
+    yield 700
+    for k in range(2):
+        for n, place in enumerate(PLACES[:3]):
+            for _ in drawing(bench, k, *place):
+                if n == 0:
+                    bench.settle()
+                    yield 110
+            bench.settle()
+            yield 400
+            cards.file_drawing(bench, k)
+    bench.settle()
+    yield 700
+    bench.train()
+    while bench.training or bench.errands.busy:
+        for _ in range(10):
+            bench.tick(0.016)
+        yield 160
+    for k in range(2):
+        bench.pad.clear()
+        for _ in drawing(bench, k, *PLACES[3]):
+            bench.settle()
+            yield 110
+        yield 1600
+
+
+def film() -> Bench:
+    panel, frames, lengths = Panel(bench_for(), (1138, 640)), [], []
+    for ms in first_minute(panel.bench):
+        frames.append(picture(panel))
+        lengths.append(ms)
+    # One palette and no dither, so that a frame holds only what has changed.
+    palette = Image.fromarray(np.vstack(frames[::6])).quantize(255, Image.Quantize.MAXCOVERAGE, 2)
+    first, *rest = (frame.quantize(palette=palette, dither=Image.Dither.NONE) for frame in frames)
+    first.save(IMAGES / "learning.gif", save_all=True, append_images=rest, duration=lengths, loop=0)
+    return panel.bench
+
+
+def main() -> None:
+    IMAGES.mkdir(exist_ok=True)
+    drawn = film()
+    service.tap(drawn, Part("a_units", int(drawn.runner.own.active[60])))
+    picture(Panel(drawn, (1366, 768))).save(IMAGES / "panel-inspecting.png", optimize=True)
+
+    letters = demonstration(mark1.Settings())
+    while letters.training and sum(abs(v) for _, v in letters.scope.traces(9000)["motor"]) < 6:
+        letters.tick(0.02)
+    scope = Panel(letters, (1366, 768))
+    scope.show("scope")
+    letters.speed = 1.0
+    letters.tick(0.2)
+    picture(scope).save(IMAGES / "panel-scope.png", optimize=True)
+
+    letters.settle()
+    letters.chosen_class = letters.machine.classes.index("R")
+    letters.pad.put(letters.cards.cards[letters.chosen_class])
+    letters.settle()
+    picture(Panel(letters, (1920, 1080))).save(IMAGES / "panel.png", optimize=True)
+
+
+if __name__ == "__main__":
+    main()
