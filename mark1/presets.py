@@ -1,5 +1,6 @@
 """The three presets, as departures from the 1960 values in the table of settings."""
 
+from bisect import bisect_left
 from typing import Any
 
 from mark1.limits import MAX_A_UNITS
@@ -24,7 +25,6 @@ _MODERN: dict[str, Any] = _IDEAL | {
     "a_units": 8000,
     "wiring": "window",
     "readout": "winner",
-    "margin": 1.5,
     "averaging": True,
     "brighten": True,
     "centre": True,
@@ -35,29 +35,26 @@ _MODERN: dict[str, Any] = _IDEAL | {
     "copies": 1,
 }
 
-_BY_SIZE = [
-    "excitatory",
-    "inhibitory",
-    "threshold",
-    "window",
-    "passes",
-    "copy_shift_cells",
-    "copy_turn_degrees",
-    "copy_stretch",
-    "copy_warp_cells",
-]
-_MODERN_UP_TO = {
-    1_500: (1, 1, 1, 0.3, 20, 0.6, 7.0, 0.08, 0.6),
-    6_000: (1, 2, 1, 0.35, 15, 0.7, 8.0, 0.1, 0.7),
-    20_000: (2, 2, 2, 0.4, 10, 0.7, 8.0, 0.1, 0.7),
-    MAX_A_UNITS: (2, 3, 2, 0.4, 10, 1.0, 10.0, 0.12, 1.0),
+_MOST_A_UNITS = (1500, 6000, 20_000, 60_000, MAX_A_UNITS)
+_BY_SIZE: dict[str, tuple[float, ...]] = {
+    "excitatory": (1, 1, 2, 2, 2),
+    "inhibitory": (1, 2, 2, 3, 4),
+    "threshold": (1, 1, 2, 2, 2),
+    "window": (0.3, 0.35, 0.4, 0.4, 0.45),
+    "margin": (1.5, 1.5, 1.5, 1.5, 1.0),
+    "passes": (20, 15, 10, 10, 10),
+    "copy_shift_cells": (0.6, 0.7, 0.7, 1.0, 1.2),
+    "copy_turn_degrees": (7, 8, 8, 10, 13),
+    "copy_stretch": (0.08, 0.1, 0.1, 0.12, 0.16),
+    "copy_warp_cells": (0.6, 0.7, 0.7, 1.0, 1.4),
+    "copy_boldness": (0, 0, 0, 0, 0.3),
 }
-"""More A-units can afford to be choosier, and to learn from wilder copies."""
+"""A value for each size of machine. More A-units can be choosier, and learn from wilder copies."""
 
 
 def preset_values(preset: str, a_units: int | None) -> dict[str, Any]:
     """The values that a preset changes, for a machine of `a_units` or of the preset's own size."""
     if preset != "modern":
         return {"preset": preset} | (_IDEAL if preset == "ideal" else {})
-    size = min(most for most in _MODERN_UP_TO if most >= (a_units or _MODERN["a_units"]))
-    return {"preset": preset} | _MODERN | dict(zip(_BY_SIZE, _MODERN_UP_TO[size], strict=True))
+    size = bisect_left(_MOST_A_UNITS, a_units or _MODERN["a_units"])
+    return {"preset": preset} | _MODERN | {name: values[size] for name, values in _BY_SIZE.items()}
