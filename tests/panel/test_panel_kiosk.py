@@ -170,6 +170,7 @@ def test_a_curator_can_reword_some_of_the_panel(cli):
         ('idle_seconds = "soon"', "", "idle_seconds"),
         ('controls = ["trian"]', "", "trian"),
         ('staff_key = "shift+ctrl+q"', "", "staff_key"),
+        ('staff_key = "shift+q"', "", "staff_key"),
         ('machine = "absent.mark1"', "", "absent.mark1"),
         ('words = "w.toml"', 'console.trian = "Go"', "console.trian"),
         ('words = "w.toml"', 'console.teach = "{nom}"', "{name}"),

@@ -131,6 +131,19 @@ def test_machine_time_follows_the_speed_and_stands_when_paused():
     assert bench.runner.own.now_ms == before
 
 
+def test_a_drawing_made_during_training_stays_on_show_and_is_answered_afterwards():
+    bench = stocked_bench()
+    bench.pad.invert()
+    bench.train()
+    bench.errands.finish()
+    bench.tick(0.1)
+    assert not bench.card_on_show.all()
+    ring = wobbly.draw(bench.pad, "ring", np.random.default_rng(9))
+    assert bench.training and (bench.card_on_show == ring).all()
+    bench.settle()
+    assert bench.lamps.showing.answer == "ring"
+
+
 def test_steps():
     bench = demonstration(mark1.Settings())
     for made in (1, 2):

@@ -126,6 +126,7 @@ def test_a_monkey_breaks_nothing_and_loses_no_card(seed, changes, exhibit, tmp_p
         panel.draw()
         before, asked, visit = stock(bench), isinstance(bench.prompt, Question), panel._visit
         demonstrating, unsaved = exhibit and panel.attendant.demonstrating, bench.unsaved
+        prompted = bench.prompt is not None
         meant.clear()
         while_training += bench.training
         visited.add(panel.view.name)
@@ -138,6 +139,6 @@ def test_a_monkey_breaks_nothing_and_loses_no_card(seed, changes, exhibit, tmp_p
         if not (asked or meant or demonstrating or visit != panel._visit):
             assert not before - stock(bench)
         if panel.closed:
-            assert not exhibit and (asked or not unsaved or not bench.unsaved)
+            assert not exhibit and (prompted or not unsaved)
             panel.closed = False
     assert while_training > 50 and visited == {view.name for view in panel.views}

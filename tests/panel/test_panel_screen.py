@@ -203,7 +203,9 @@ def test_a_dropped_folder_brings_its_classes_and_a_picture_goes_on_the_pad(panel
     files.export(panel.bench, Path("cards"))
     panel.bench.errands.finish()
     other = Panel(bench_for(), SMALL)
+    Image.new("L", (9, 9)).save("cards/stray.png")
     send(other, pygame.DROPFILE, file="cards")
+    assert "stray.png" in other.bench.prompt.text
     assert other.bench.machine.classes == ("cross", "ring")
     assert (other.bench.cards.cards == panel.bench.cards.cards).all()
     paper = Image.new("L", (300, 200), 255)

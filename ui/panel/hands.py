@@ -81,4 +81,5 @@ def is_key_name(name: str) -> bool:
     *modifiers, key = name.split("+")
     in_order = [modifier for modifier in ("ctrl", "alt", "shift") if modifier in modifiers]
     keys = {pygame.key.name(code) for known, code in vars(pygame).items() if known.startswith("K_")}
-    return modifiers == in_order and key in keys - {""}
+    only_typed = modifiers == ["shift"] and len(key) == 1  # `key_name` gives the character instead
+    return modifiers == in_order and key in keys - {""} and not only_typed

@@ -95,7 +95,8 @@ class Panel:
             self.bench.errands.finish()
             fonts.finish_searches()
             self.draw()
-            self.draw()
+            while not self.screen.stage.shown:
+                self.draw()
         return self.screen.surface
 
     def show(self, name: str) -> None:
@@ -189,7 +190,7 @@ class Panel:
     def _keys(self) -> Keys:
         following = self.views[(self.views.index(self.view) + 1) % len(self.views)]
         return {
-            **dict.fromkeys(("?", "shift+/", "f1"), self._show_keys),
+            **dict.fromkeys(("?", "/", "shift+/", "f1"), self._show_keys),
             "tab": partial(self.show, following.name),
             "ctrl+o": partial(files.ask_to_open, self.bench),
             "ctrl+s": partial(files.ask_to_save, self.bench),

@@ -58,9 +58,9 @@ class Screen:
 
     def render(self, deadline: float) -> list[Rect]:
         if self.over and not self._behind:
+            was_shown = self.main.shown
             self.main.render(self.surface, deadline)
-            if self.main.shown:
-                self._behind = self.surface.copy()
+            self._behind = self.surface.copy() if was_shown else None
             return []
         changed = self.stage.render(self.surface, deadline)
         if changed and self.window is not self.surface:

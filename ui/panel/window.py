@@ -37,6 +37,8 @@ _SDL_HINTS = {
 def has_display() -> bool:
     for name, value in _SDL_HINTS.items():
         os.environ.setdefault(name, value)
+    if sys.platform == "linux" and not os.environ.keys() & {"DISPLAY", "WAYLAND_DISPLAY"}:
+        os.environ.setdefault("SDL_VIDEODRIVER", "kmsdrm")  # SDL's search for a desktop is noisy
     try:
         pygame.display.init()
     except pygame.error:

@@ -2,6 +2,7 @@
 
 import time
 from collections import deque
+from collections.abc import Iterator
 from functools import cached_property
 
 from pygame import Rect, Surface
@@ -29,7 +30,7 @@ class Stage:
         self._unpainted = deque(widgets)
         self._dark: dict[Widget, bool] = {}
         self._drawn: dict[Widget, object] = {}
-        self._first_frame: Surface | None = None
+        self._steps: Iterator[None] | None = None
 
     @cached_property
     def backdrop(self) -> Surface:
@@ -44,23 +45,16 @@ class Stage:
         """
         if self.shown:
             return [widget.rect for widget in self.live if self._draw(widget, screen)]
-        while self._unpainted:
-            self._paint(self._unpainted.popleft())
+        self._steps = self._steps or self._prepare(screen)
+        for _ in self._steps:
             if time.perf_counter() > deadline:
                 return []
-        self._first_frame = self._first_frame or self.backdrop.copy()
-        for widget in self.live:
-            if widget not in self._drawn:
-                self._draw(widget, self._first_frame)
-                if time.perf_counter() > deadline:
-                    return []
-        screen.blit(self._first_frame, (0, 0))
-        self.shown, self._first_frame = True, None
+        self.shown, self._steps = True, None
         return [screen.get_rect()]
 
     def uncover(self) -> None:
         """Draw everything again, since something else has used the screen."""
-        self.shown, self._drawn, self._first_frame = False, {}, None
+        self.shown, self._drawn, self._steps = False, {}, None
 
     def move(self, at: Point | None) -> None:
         if self.held and at:
@@ -89,6 +83,20 @@ class Stage:
             held.pressed = False
             held.release(at)
         self.move(at)
+
+    def _prepare(self, screen: Surface) -> Iterator[None]:
+        """Pauses after each step that can be long: on a large screen, even making a surface is."""
+        backdrop = self.backdrop
+        yield
+        while self._unpainted:
+            self._paint(self._unpainted.popleft())
+            yield
+        frame = backdrop.copy()
+        for widget in self.live:
+            yield
+            self._draw(widget, frame)
+        yield
+        screen.blit(frame, (0, 0))
 
     def _paint(self, widget: Widget) -> None:
         ground = self.backdrop.get_rect().clip(widget.rect)

@@ -39,7 +39,7 @@ def centre_of(grid: Rect, cell: int) -> tuple[float, float]:
 
 
 class DrawingPad(Widget):
-    """Shows the drawing; or the operator's card while it is blank; or the wiring of a part."""
+    """Shows the drawing; or the operator's card; or the wiring of a part."""
 
     def __init__(self, area: Area, bench: Bench) -> None:
         super().__init__(area)
@@ -52,12 +52,12 @@ class DrawingPad(Widget):
         bench = self.bench
         if part := self._part:
             return part, bench.revision, bench.lamps.revision
-        return self._card.tobytes(), self._inviting
+        return self.bench.card_on_show.tobytes(), self._inviting
 
     def draw(self, pen: Pen) -> None:
         part = self._part
         if part is None:
-            self._draw_cells(pen, shades(self._card / FULL_LIGHT, UNLIT, theme.IVORY))
+            self._draw_cells(pen, shades(self.bench.card_on_show / FULL_LIGHT, UNLIT, theme.IVORY))
         elif part.kind == "r_units":
             volts = projection(self.bench.machine, self.bench.lamps.wipers_uv, part.number)
             self._draw_cells(pen, signed_shades(volts / (np.abs(volts).max() or 1)))
@@ -77,11 +77,6 @@ class DrawingPad(Widget):
     def _part(self) -> Part | None:
         part = self.bench.probe.part
         return part if part and part.kind != "cells" and not self.hovered else None
-
-    @property
-    def _card(self) -> NDArray[np.uint8]:
-        bench = self.bench
-        return bench.lamps.showing.card if bench.training and bench.pad.blank else bench.pad.card
 
     @property
     def _inviting(self) -> bool:

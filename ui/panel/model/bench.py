@@ -33,6 +33,7 @@ class Bench:
 
     def __init__(self, machine: Machine) -> None:
         self.pad, self.errands = Pad(), Errands(self.complain)
+        self._drawing_at_start = self.pad.card
         self.speed, self.paused = 40.0, False
         self.notice, self._notice_s = "", 0.0
         self.prompt: Prompt | None = None
@@ -67,6 +68,12 @@ class Bench:
         """What the camera makes of the drawing."""
         retina: Cards = through_aids(self.machine.settings, self.pad.card[None])[0]
         return retina
+
+    @property
+    def card_on_show(self) -> Cards:
+        """The operator's card during training, unless somebody has drawn since it began."""
+        left_alone = self.pad.blank or self.pad.card is self._drawing_at_start
+        return self.lamps.showing.card if self.training and left_alone else self.pad.card
 
     @property
     def curve(self) -> list[float]:
@@ -207,6 +214,7 @@ class Bench:
 
     def _begin(self, course: Course) -> None:
         self._curve, self._course, self.outcome = self.curve, course, ""
+        self._drawing_at_start = self.pad.card
         self.runner.train(course)
 
     def _note_the_end(self) -> None:

@@ -49,7 +49,9 @@ def read_exhibit(path: Path) -> Exhibit:
             values[name] = tuple(value)
         else:
             require(name, isinstance(value, str) and bool(value), "text in quotes")
-            if name == "patterns" and not is_task(value):
+            if name == "staff_key":
+                values[name] = "+".join(key.strip() for key in value.lower().split("+"))
+            elif name == "patterns" and not is_task(value):
                 values[name] = str(path.parent / Path(value).expanduser())
             elif name in ("machine", "words"):
                 values[name] = path.parent / Path(value).expanduser()

@@ -1,6 +1,7 @@
 """Opening, saving and exporting. What cannot be opened changes nothing."""
 
 import os
+import warnings
 import zipfile
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -8,7 +9,7 @@ from functools import partial
 from itertools import count
 from pathlib import Path
 
-from mark1.errors import InputError
+from mark1.errors import InputError, InputWarning
 from mark1.files.cards import export_cards
 from mark1.files.saved import load, save
 from mark1.machine import Machine
@@ -59,6 +60,14 @@ def leave(bench: Bench, then: Callable[[], object]) -> None:
 def open_path(bench: Bench, path: Path) -> None:
     """A saved machine takes the bench, a set of cards joins the rack, a picture goes on the pad."""
 
+    remarks: list[str] = []
+
+    def read() -> Runner | Patterns | Cards:
+        with warnings.catch_warnings(record=True, action="always", category=InputWarning) as raised:
+            found = _read(path, bench.machine)
+        remarks.extend(str(w.message) for w in raised or () if w.category is InputWarning)
+        return found
+
     def take(found: Runner | Patterns | Cards) -> None:
         if isinstance(found, Runner):
             leave(bench, partial(_install, bench, found, path))
@@ -68,8 +77,10 @@ def open_path(bench: Bench, path: Path) -> None:
             bench.pad.put(found)
         else:
             bench.complain(words("ask.blank_picture", name=path.name))
+        if remarks and not bench.prompt:
+            bench.complain("\n".join(remarks))
 
-    bench.errands.run(partial(_read, path, bench.machine), take)
+    bench.errands.run(read, take)
 
 
 def save_as(bench: Bench, path: Path, then: Callable[[], object] = lambda: None) -> None:

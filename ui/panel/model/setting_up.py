@@ -57,6 +57,7 @@ def demonstration(settings: Settings) -> Bench:
     """The alphabet run, under way."""
     bench = Bench(alphabet_machine(settings))
     bench.speed = DEMONSTRATION_SPEED
+    bench.pad.put(bench.cards.cards[0])
     bench.train()
     bench.errands.finish()
     bench.unsaved = False  # the same command makes it again
