@@ -49,6 +49,8 @@ def has_display() -> bool:
 def screenshot(panel: Panel, path: str | Path) -> None:
     from mark1.ui.panel.panel import write_png
 
+    if panel.attendant:
+        panel.attendant.touched()  # an exhibit is pictured as a visitor first finds it
     panel.bench.settle()
     write_png(panel.picture(), Path(path))
 

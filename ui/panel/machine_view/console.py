@@ -5,7 +5,7 @@ from functools import partial
 
 from mark1.ui.panel.kit import Area, Axis, Button, Chart, Keys, Plot, Series, Slider, Widget, theme
 from mark1.ui.panel.model.bench import SPEEDS, Bench
-from mark1.ui.panel.model.guide import class_wanting_cards
+from mark1.ui.panel.model.guide import time_to_train
 from mark1.ui.panel.model.runner import Runner
 from mark1.ui.panel.words import words
 
@@ -13,7 +13,7 @@ _MOST_POINTS = 100
 
 
 def layout(bench: Bench, area: Area) -> list[Widget]:
-    main = area.cut_top(42, gap=7)
+    main = area.cut_top(42, gap=7) if bench.shows("speed") else area.inset(0, 22)
     widgets: list[Widget] = []
     if bench.shows("teach"):
         widgets.append(
@@ -29,9 +29,7 @@ def layout(bench: Bench, area: Area) -> list[Widget]:
             main,
             lambda: words("console.stop" if bench.training else "console.train"),
             partial(_train_or_stop, bench),
-            lit=lambda: (
-                bench.training or not (bench.outcome or class_wanting_cards(bench) is not None)
-            ),
+            lit=lambda: bench.training or time_to_train(bench),
             size=16,
             hint=words("console.train_hint"),
         )

@@ -19,6 +19,10 @@ def class_wanting_cards(bench: Bench) -> int | None:
     return int(wanting.argmax()) if wanting.any() else None
 
 
+def time_to_train(bench: Bench) -> bool:
+    return len(bench.cards) > 0 and not bench.outcome and class_wanting_cards(bench) is None
+
+
 def guidance(bench: Bench) -> str:
     if bench.paused:
         return words("guide.paused")
