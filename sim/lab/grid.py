@@ -4,19 +4,22 @@ import bisect
 import itertools
 import math
 import warnings
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cache
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from mark1.camera.vetting import vetted
 from mark1.errors import InputError, InputWarning
 from mark1.limits import CELLS
 from mark1.machine import Machine
 from mark1.parts.plugboard import Plugboard
 from mark1.patterns import Patterns
 from mark1.settings import DIRECT, WIRINGS, Settings, setting
+from mark1.sim.fast.many import train_each
 from mark1.sim.testing import activity
+from mark1.sim.training import Report, train
 
 MAX_POINTS = 10_000
 READ_WITH = ("framing", "pattern_seed")
@@ -38,6 +41,17 @@ class Point(NamedTuple):
     def machine(self, seed: int) -> Machine:
         board = self.plugboard and self.plugboard._replace(failed=self.plugboard.failed.copy())
         return Machine(self.patterns.classes, self.settings, board, seed=seed)
+
+    def vetted(self) -> "Point":
+        """With only the camera's aids that training would keep, which no seed changes."""
+        s = self.settings
+        return self._replace(settings=vetted(s, self.patterns)) if s.vet_aids else self
+
+    def train_each(self, seeds: Sequence[int]) -> list[Report]:
+        point = self.vetted()
+        if point.plugboard:
+            return [train(point.machine(seed), point.patterns, point.test) for seed in seeds]
+        return train_each(point.settings, seeds, point.patterns, point.test)
 
 
 def evenly(patterns: Patterns, most: int) -> Patterns:
@@ -102,7 +116,11 @@ def points_of(
             decks[key] = patterns, test and test.filed_under(patterns.classes)
         machine = _at(here, Machine, decks[key][0].classes, settings)
         board = None if settings.wiring in WIRINGS else machine.hardware.plugboard
-        points[machine.settings] = Point(machine.settings, *decks[key], board)
+        settings = machine.settings
+        if board and here.keys() & {"wiring", "a_units"}:
+            # The row will give the file's a_units, by which a preset may choose other values.
+            settings = _at(here, Settings.of, **asked | {"a_units": settings.a_units})
+        points[settings] = Point(settings, *decks[key], board)
     if target is None:
         return list(points.values())
     matched = [_matched(point, target) for point in points.values()]
@@ -131,7 +149,7 @@ def _matched(point: Point, target: float) -> tuple[Point, float]:
     The trial wirings are fixed, so the choice does not depend on the sweep's seed or size.
     """
     s = point.settings
-    machines = [point.machine(seed) for seed in range(min(1 + 2048 // s.a_units, 32))]
+    machines = list(map(point.vetted().machine, range(min(1 + 2048 // s.a_units, 32))))
     cards = evenly(point.patterns, 512).cards
 
     @cache

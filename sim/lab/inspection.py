@@ -1,5 +1,6 @@
 """What one wiring makes of some patterns, before any training."""
 
+import copy
 import hashlib
 from dataclasses import dataclass
 from typing import Any
@@ -8,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
+from mark1.camera.vetting import vetted
 from mark1.errors import InputError
 from mark1.machine import Machine
 from mark1.patterns import Patterns
@@ -91,6 +93,9 @@ def inspect(machine: Machine, patterns: Patterns) -> Inspection:
     cards, units, classes = len(patterns), machine.settings.a_units, len(machine.classes)
     if not cards:
         raise InputError("There are no cards to inspect.")
+    if machine.settings.vet_aids:  # as training would
+        machine = copy.copy(machine)
+        machine.settings = vetted(machine.settings, patterns)
     if classes * max(units, classes) > _MOST_CLASS_UNITS:
         raise InputError(
             f"{classes:,} classes and {units:,} A-units are too many to compare class by class. "

@@ -9,18 +9,15 @@ from mark1.files.atomic import StrPath
 from mark1.patterns import Patterns
 from mark1.settings import Settings, parse_settings
 from mark1.sim.fast.engine import obstacle_to_training
-from mark1.sim.fast.many import train_each
 from mark1.sim.lab.grid import READ_WITH, Deck, Point, parse_axes, points_of
 from mark1.sim.lab.ledger import SUMMARY, Ledger, record_of, row_text
 from mark1.sim.lab.results import Sweep, write_table
 from mark1.sim.lab.workers import Piece, check_jobs, guess_seconds, share_out
-from mark1.sim.training import train
 
 MAX_WIRINGS = 1_000_000
-MAX_RUNS = 5_000_000
+MAX_RUNS = 2_000_000
 _PIECE_S = 0.1
 _LEAST_COMPILED_S = 1e-4  # in a quicker run, writing the row is a fair part of the work
-_FOLLOWING = ("a_units", "threshold")  # a wiring or a preset may decide these
 
 Task = tuple[int, Sequence[int]]
 """A point's number, and some of its seeds."""
@@ -59,10 +56,11 @@ def sweep(
         raise InputError(f"That is {total:,} runs, and the limit is {MAX_RUNS:,}. Lower wirings.")
     first_seed = points[0].settings.seed * MAX_WIRINGS % (2**63 - MAX_WIRINGS)
     seeds = range(first_seed, first_seed + wirings)
-    following = [
-        name for name in _FOLLOWING if len({getattr(p.settings, name) for p in points}) > 1
-    ]
-    columns = tuple(dict.fromkeys([*axes, *following, *["threshold"] * (activity is not None)]))
+    following = {
+        "a_units": "wiring" in axes or len({p.settings.a_units for p in points}) > 1,
+        "threshold": activity is not None or len({p.settings.threshold for p in points}) > 1,
+    }
+    columns = tuple(dict.fromkeys([*axes, *filter(following.get, following)]))
 
     ledger = Ledger(columns, points, seeds)
     if out is not None:
@@ -100,9 +98,5 @@ def _pieces(points: Sequence[Point], ledger: Ledger) -> Iterator[Piece]:
 
 
 def _run(points: Sequence[Point], task: Task) -> tuple[Task, list[str]]:
-    point, seeds = points[task[0]], task[1]
-    if point.plugboard:
-        reports = [train(point.machine(seed), point.patterns, point.test) for seed in seeds]
-    else:
-        reports = train_each(point.settings, seeds, point.patterns, point.test)
-    return task, list(map(row_text, seeds, reports))
+    point, seeds = task
+    return task, list(map(row_text, seeds, points[point].train_each(seeds)))

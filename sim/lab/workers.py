@@ -1,11 +1,12 @@
 """Sharing pieces of work among this computer's cores, or among the workers of a Dask cluster."""
 
 import signal
+import threading
 import time
 import warnings
 from collections import deque
 from collections.abc import Callable, Generator, Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from importlib.metadata import version
 from typing import Any, NamedTuple, TypeVar
 
@@ -40,7 +41,7 @@ def guess_seconds(settings: Settings, cards: int, classes: int) -> float:
     wires = s.a_units * (s.excitatory + s.inhibitory)
     each = 5e-8 + 2e-10 * s.a_units * (1 if s.readout == "code" else 1 + classes / 8)
     each += 2e-4 if obstacle_to_training(s) else 3e-6 * bool(s.copies)
-    return 1e-5 + wires * (2e-6 if s.wiring == "focal" else 2e-8) + exposures * each
+    return 1e-5 + wires * (5e-6 if s.wiring == "focal" else 2e-8) + exposures * each
 
 
 def check_jobs(jobs: int | None) -> None:
@@ -87,8 +88,7 @@ def share_out(
         yield from _in_parallel(work, shared, waiting, n_jobs=jobs, prefer="threads")
     elif waiting:
         # Read-only cards would need every loop compiled again, so the map is copy-on-write.
-        how = {"mmap_mode": "c", "initializer": _leave_ctrl_c_to_the_parent}
-        yield from _in_parallel(work, shared, waiting, n_jobs=jobs, **how)
+        yield from _in_parallel(work, shared, waiting, n_jobs=jobs, mmap_mode="c")
 
 
 def _in_parallel(
@@ -98,12 +98,20 @@ def _in_parallel(
 
     warnings.filterwarnings("ignore", r"\d+ tasks ", module="joblib")  # of stopping part way
     run = Parallel(return_as="generator_unordered", batch_size=1, **how)
-    with closing(run(delayed(work)(shared, piece.task) for piece in pieces)) as results:
+    with _deaf_to_ctrl_c():
+        results = run(delayed(work)(shared, piece.task) for piece in pieces)
+    with closing(results):
         yield from results
 
 
-def _leave_ctrl_c_to_the_parent() -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
+@contextmanager
+def _deaf_to_ctrl_c() -> Iterator[None]:
+    """Processes started here stay deaf, and are stopped by this one without a traceback each."""
+    with ExitStack() as afterwards:
+        if threading.current_thread() is threading.main_thread():
+            before = signal.signal(signal.SIGINT, signal.SIG_IGN)
+            afterwards.callback(signal.signal, signal.SIGINT, before)
+        yield
 
 
 @contextmanager

@@ -54,7 +54,7 @@ def damage(
     lab.prepare(out, "damage", _TABLES, [patterns, test, machine_file, config, settings.wiring])
     reader = o.Reader(settings, classes, encoding, label_column)
     cards, test_cards = reader.training_and_test(
-        patterns, test, holdout, machine and machine.framing
+        patterns, test, holdout, machine.framing if machine else None
     )
     if machine is None:
         machine = mark1.Machine(cards.classes, settings)

@@ -43,7 +43,7 @@ def inspect(
     machine, settings = lab.saved_or_new(machine_file, o.changes_from(preset, config, seed, sets))
     lab.prepare(out, "inspect", _TABLES, [patterns, machine_file, config, settings.wiring])
     reader = o.Reader(settings, classes, encoding, label_column)
-    cards, _ = reader.training_and_test(patterns, None, None, machine and machine.framing)
+    cards, _ = reader.training_and_test(patterns, None, None, machine.framing if machine else None)
     found = inspection.inspect(machine or mark1.Machine(cards.classes, settings), cards)
     if as_json:
         print_json(found.summary())

@@ -14,6 +14,7 @@ from mark1.ui.cli import options as o
 from mark1.ui.cli.output import print_json, print_table, say
 
 if TYPE_CHECKING:
+    from mark1.sim.lab.intervals import Estimate
     from mark1.sim.lab.prediction import Prediction
 
 commands = typer.Typer()
@@ -75,6 +76,7 @@ def _wiring(s: Settings) -> str:
 
 def _describe(s: Settings, found: Prediction) -> None:
     print(f"{_wiring(s)}.\n")
+    rows: list[tuple[str, float | None, Estimate | None]]
     rows = [(f"Pa at R = {found.lit:g}", found.pa, found.measured_pa)]
     if found.overlap is not None:
         rows.append((f"Pc at C = {found.overlap:g}", found.pc, found.measured_pc))

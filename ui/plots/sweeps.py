@@ -148,15 +148,18 @@ def _heat_maps(found: Sweep, measure: str) -> Figure:
         )
     means = np.full((len(panels), len(ys), len(xs)), np.nan)
     for p, mean in zip(found.points, found.estimate(measure).mean, strict=True):
-        panel = panels.index(tuple(getattr(p, name) for name in rest))
-        means[panel, ys.index(getattr(p, up)), xs.index(getattr(p, across))] = mean
+        at = panels.index(tuple(getattr(p, name) for name in rest))
+        means[at, ys.index(getattr(p, up)), xs.index(getattr(p, across))] = mean
+    least, most = np.nanmin(means), np.nanmax(means)
+    if least == most:
+        least, most = 0, most or 1
     columns = len(panels) if len(panels) <= 3 else math.ceil(math.sqrt(len(panels)))
     figure, every = new_figure(math.ceil(len(panels) / columns), columns)
     for axes in every[len(panels) :]:
         axes.remove()
     for axes, panel, table in zip(every, panels, means, strict=False):
         image = axes.imshow(table, origin="lower", aspect="auto")
-        image.set_clim(np.nanmin(means), np.nanmax(means))
+        image.set_clim(least, most)
         _name_ticks(axes.xaxis, xs, range(len(xs)))
         _name_ticks(axes.yaxis, ys, range(len(ys)))
         axes.set(xlabel=_with_unit(across), ylabel=_with_unit(up))
@@ -166,7 +169,7 @@ def _heat_maps(found: Sweep, measure: str) -> Figure:
         axes.tick_params(length=0)
         for (y, x), mean in np.ndenumerate(table if len(xs) <= 8 and len(ys) <= 12 else []):
             if not np.isnan(mean):
-                ink = "black" if image.norm(mean) > 0.55 else "white"
+                ink = "black" if mean > least + 0.55 * (most - least) else "white"
                 text = _number(mean, measure)
                 axes.text(x, y, text, color=ink, ha="center", va="center", size=7)
     scale = percent_ticks() if measure in SHARES else None
