@@ -5,17 +5,17 @@ Needs MARK1_MNIST. MARK1_FASHION may name a folder with Fashion-MNIST's IDX file
 
 import os
 from collections.abc import Iterator
+from dataclasses import asdict
 
 from timing import idx_set, print_table
 
 import mark1
 from mark1.camera.aids import AIDS
+from mark1.sim.experiments import kussul
 
 SEEDS = (0, 1, 2)
-KUSSUL = {"excitatory": 3, "inhibitory": 3, "threshold": 3, "wiring": "window", "window": 0.6}
-KUSSULS_RULE = {"readout": "winner", "handicap": 0.1, "negative_wipers": False, "passes": 10}
 MACHINES = {
-    "Kussul's settings": {"preset": "ideal", **KUSSUL, **KUSSULS_RULE},
+    "Kussul's settings": asdict(kussul.MACHINE.but(wiring="window", window=0.6)),
     "`modern`, no aids or copies": {"preset": "modern", "copies": 0, **dict.fromkeys(AIDS, False)},
     "`modern`, no copies": {"preset": "modern", "copies": 0},
     "`modern`": {"preset": "modern"},
@@ -34,7 +34,8 @@ def rows() -> Iterator[list[str]]:
             cards, test = idx_set(os.environ[variable])
             for a_units in (1000, 8000, 32_000):
                 each = (
-                    mark1.Settings.of(**values, a_units=a_units) for values in MACHINES.values()
+                    mark1.Settings.of(**values | {"a_units": a_units})
+                    for values in MACHINES.values()
                 )
                 yield [name, f"{a_units:,}", *(mean_errors(one, cards, test) for one in each)]
 

@@ -1,17 +1,19 @@
 """How long the panel takes over a frame, and what it costs when idle.
 
 Flat-out frames are timed by the drawing thread's processor time, and stalls by the wall clock, in
-the best of three sessions.
+the best of three spells.
 With no display the window is SDL's dummy, so copying it to a real screen is left out.
 """
 
 import threading
 import time
 from collections.abc import Callable, Iterator
+from functools import partial
 from math import inf
 from unittest.mock import patch
 
 import numpy as np
+from timing import print_table
 
 import mark1
 from mark1.ui.panel import window
@@ -97,25 +99,20 @@ def idle_share(panel: Panel, seconds: float = 5) -> float:
     return (readings[1] - readings[0]) / seconds
 
 
+def rows() -> Iterator[list[str]]:
+    small = "alphabet", partial(panel_for, "alphabet")
+    large = "digits, 32,000 A-units", partial(panel_for, "digits", **LARGE)
+    for (name, make), view in ((small, "machine"), (small, "scope"), (large, "machine")):
+        median, worst = np.percentile(flat_out(make(), view), (50, 99))
+        measured = f"median {median:.1f} ms, 99% {worst:.1f} ms"
+        yield [f"Frame, flat out: {name}, {view.title()} view", measured]
+    for name, make in (small, large):
+        longest = min(longest_frame(make()) for _ in range(3))
+        yield [f"Longest stall in a busy spell: {name}", f"{longest:.0f} ms"]
+    yield ["Idle", f"{idle_share(panel_for('alphabet')):.1%} of a core"]
+
+
 def main() -> None:
     warm_up(panel_for("alphabet"))
     window.favour_frames()
-    print("| At 1920×1080 | Measured | Target |\n|---|---|---|")
-    for name, panel, view in (
-        ("alphabet", panel_for("alphabet"), "machine"),
-        ("alphabet, Scope view", panel_for("alphabet"), "scope"),
-        ("digits, 32,000 A-units", panel_for("digits", **LARGE), "machine"),
-    ):
-        median, worst = np.percentile(flat_out(panel, view), (50, 99))
-        print(f"| Frame, flat out: {name} | median {median:.1f} ms, 99% {worst:.1f} ms | 8 ms |")
-    for name, task, changes in (
-        ("alphabet", "alphabet", {}),
-        ("digits, 32,000 A-units", "digits", LARGE),
-    ):
-        longest = min(longest_frame(panel_for(task, **changes)) for _ in range(3))
-        print(f"| Longest stall in a busy session: {name} | {longest:.0f} ms | 50 ms |")
-    print(f"| Idle | {idle_share(panel_for('alphabet')):.1%} of a core | 5% |")
-
-
-if __name__ == "__main__":
-    main()
+    print_table(["At 1920×1080", "Measured"], rows())

@@ -1,8 +1,7 @@
-"""How long people's files take to read. Run with `python benchmarks/reading.py`."""
+"""How long people's files take to read."""
 
 import gzip
 import tempfile
-import timeit
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
@@ -10,6 +9,7 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 from PIL import Image
+from timing import in_turn, print_table, seconds
 
 from mark1.readers import read_cards, read_patterns
 from mark1.tasks.figures import shapes
@@ -51,11 +51,6 @@ def cases(folder: Path) -> Iterator[tuple[str, Callable[[], object]]]:
 
 
 def main() -> None:
-    print("| Input | Seconds, best of 3 |\n|---|---|")
     with tempfile.TemporaryDirectory() as folder:
-        for name, read in cases(Path(folder)):
-            print(f"| {name} | {min(timeit.repeat(read, number=1, repeat=3)):.2f} |")
-
-
-if __name__ == "__main__":
-    main()
+        timed = ((name, in_turn(read, rounds=3)[0][0]) for name, read in cases(Path(folder)))
+        print_table(["Input", "Time"], ([name, seconds(time_s)] for name, time_s in timed))

@@ -1,4 +1,4 @@
-"""How long sweeps take, on one worker and on two. Run with `python benchmarks/sweeps.py`."""
+"""How long sweeps take, on one worker and on two."""
 
 import tempfile
 from collections.abc import Callable, Iterator
@@ -36,7 +36,3 @@ def main() -> None:
         (one, _), (two, _) = in_turn(*(partial(from_cold, run, jobs) for jobs in (1, 2)))
         rows.append([name, seconds(one), seconds(two), f"{one / two:.2f}×"])
     print_table(["Sweep", "One worker", "Two workers", "Gain"], rows)
-
-
-if __name__ == "__main__":
-    main()

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple, cast
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from mark1.camera.vetting import vetted
 from mark1.errors import InputError
 from mark1.limits import FULL_LIGHT
 from mark1.machine import Machine
@@ -73,6 +74,7 @@ def compare(
     the runs in all and the name of the next.
     """
     machine = Machine(training.classes, settings)
+    machine.settings = vetted(machine.settings, training)
     sets = [training] if test is None else [training, test.filed_under(training.classes)]
     order_seed = machine.spec.order_seed if machine.settings.shuffle else None
     offered = {"k": k, "reject": reject, "rho": rho, "order_seed": order_seed}

@@ -29,8 +29,7 @@ class Course:
         self.machine = machine
         self.pass_limit = machine.settings.passes if passes is None else passes
         self.class_of = patterns.filed_under(machine.classes).class_of
-        if machine.settings.vet_aids:
-            machine.settings = vetted(machine.settings, patterns)
+        machine.settings = vetted(machine.settings, patterns)
         self.cards = through_aids(machine.settings, patterns.cards).reshape(-1, CELLS)
         """Flat, and as the retina gets them."""
         self.per_card = 1 + machine.settings.copies

@@ -16,11 +16,13 @@ _SPREAD_FLOOR = 4.0  # in cells that differ, so that one card a class is not per
 
 
 def vetted(settings: Settings, patterns: Patterns) -> Settings:
-    """Try each aid that is on, on top of those already kept.
+    """If `vet_aids` asks for it, try each aid that is on, on top of those already kept.
 
     It stays unless it brings the classes noticeably closer on the whole, or halves any class's
     separation from its nearest neighbour.
     """
+    if not settings.vet_aids:
+        return settings
     sample = patterns[np.argsort(patterns.class_of, kind="stable")[:: 1 + len(patterns) // _SAMPLE]]
     kept = settings.but(vet_aids=False, **dict.fromkeys(AIDS, False))
     if len(np.unique(sample.class_of)) < 2:

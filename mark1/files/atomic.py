@@ -4,7 +4,7 @@ import os
 import secrets
 import shutil
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from mark1.errors import InputError
@@ -27,7 +27,12 @@ def replacing(path: StrPath) -> Iterator[Path]:
 
 def check_outputs(outputs: Iterable[StrPath | None], inputs: Iterable[StrPath | None] = ()) -> None:
     """Refuse, before any work, an output that cannot be written or that would replace an input."""
+    from mark1.readers.idx import labels_file
+
     sources = [Path(source) for source in inputs if source and Path(source).exists()]
+    for source in sources[:]:
+        with suppress(InputError):
+            sources.append(labels_file(source))
     taken: set[Path] = set()
     for output in map(Path, filter(None, outputs)):
         with _draft_of(output):

@@ -13,7 +13,7 @@ from mark1.spec import Spec
 
 BINOMIAL, POISSON, WINDOW, FOCAL, DIRECT = range(5)  # as in settings.WIRINGS
 
-_DARTS = 24  # blind throws at a free socket, before counting them all
+_DARTS = 200  # blind throws at a free socket, before weighing them all
 _WINDOW_MOVES = 200
 _NO_CELL = -1
 
@@ -104,14 +104,14 @@ def _wire_unit(
     first, end = board.starts[a], board.starts[a + 1]
     side = spec.window_cells if spec.wiring == WINDOW else SIDE
     corner = below(key, 0, SIDE - side + 1) * SIDE + below(key, 1, SIDE - side + 1)
-    wire = first
+    focus, wire = below(key, 2, CELLS), first
     while wire < end:
         wire_key = branch(key, 3 + wire - first)
         cell = a if spec.wiring == DIRECT else _NO_CELL
-        if cell == _NO_CELL and spec.wiring != FOCAL:
-            cell = _throw_darts(wire_key, corner, side, free)
         if cell == _NO_CELL:
-            cell = _weigh_cells(spec, wire_key, corner, side, below(key, 2, CELLS), free, odds)
+            cell = _throw_darts(spec, wire_key, corner, side, focus, free)
+        if cell == _NO_CELL:
+            cell = _weigh_cells(spec, wire_key, corner, side, focus, free, odds)
         if cell == _NO_CELL and spec.wiring != WINDOW:
             cell = _swap_for_a_socket(board, a, free)
         if cell == _NO_CELL:
@@ -126,10 +126,20 @@ def _wire_unit(
 
 
 @inlined
-def _throw_darts(key: Key, corner: int, side: int, free: Counts) -> int:
+def _appeal(spec: Spec, cell: int, focus: int, free: Counts) -> float:
+    """A cell's chance, in proportion: none without a free socket, and less far from a focus."""
+    if free[cell] <= 0 or spec.wiring != FOCAL:
+        return float(free[cell] > 0)
+    down, across = cell // SIDE - focus // SIDE, cell % SIDE - focus % SIDE
+    return math.exp(-math.sqrt(down * down + across * across) / spec.reach_cells)
+
+
+@inlined
+def _throw_darts(spec: Spec, key: Key, corner: int, side: int, focus: int, free: Counts) -> int:
     for dart in range(_DARTS):
         cell = corner + below(key, 2 * dart, side) * SIDE + below(key, 2 * dart + 1, side)
-        if free[cell] > 0:
+        appeal = _appeal(spec, cell, focus, free)
+        if appeal == 1 or uniform(key, -2 - dart) < appeal:
             return cell
     return _NO_CELL
 
@@ -144,15 +154,10 @@ def _weigh_cells(
     free: Counts,
     odds: NDArray[np.float64],
 ) -> int:
-    """Choose among the window's free cells: evenly, or by their distance from the focus."""
+    """The same choice as the darts', for when few of them would stick."""
     total = 0.0
     for i in range(side * side):
-        cell = corner + i // side * SIDE + i % side if side < SIDE else i
-        if free[cell] > 0 and spec.wiring == FOCAL:
-            down, across = cell // SIDE - focus // SIDE, cell % SIDE - focus % SIDE
-            total += math.exp(-math.sqrt(down * down + across * across) / spec.reach_cells)
-        elif free[cell] > 0:
-            total += 1
+        total += _appeal(spec, corner + i // side * SIDE + i % side, focus, free)
         odds[i] = total
     mark = uniform(key, -1) * total
     for i in range(side * side):

@@ -103,13 +103,20 @@ def read_cards(
 
 
 def read_rows(
-    source: StrPath, *, encoding: str = "utf-8", label_column: str | None = None
+    source: StrPath,
+    *,
+    framing: Framing | None = None,
+    encoding: str = "utf-8",
+    label_column: str | None = None,
 ) -> tuple[NDArray[np.float64], list[str]]:
-    """The numbers of a table or an array file as they stand, a row a pattern, and the labels."""
+    """The numbers of a table or an array file as they stand, a row a pattern, and the labels.
+
+    Named columns are put in the order of the training set that `framing` was fitted to.
+    """
     path = _existing(source)
     found, labels = _labelled(path, encoding, label_column, features=True)
     with _naming(path):
-        stack = as_stack(found.arrays)
+        stack = _stacked(found, framing, features=True)
         return stack.reshape(len(stack), -1).astype(float), as_text(labels, len(stack)).tolist()
 
 

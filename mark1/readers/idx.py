@@ -26,7 +26,7 @@ def read_idx(path: Path, labelled: bool) -> Unframed:
         raise InputError(f"{path} holds labels only. Give the images file that goes with it.")
     if not labelled:
         return Unframed(images, None)
-    beside = _labels_file(path)
+    beside = labels_file(path)
     labels = _array(beside)
     if len(labels) != len(images):
         raise InputError(
@@ -36,7 +36,7 @@ def read_idx(path: Path, labelled: bool) -> Unframed:
     return Unframed(images, labels)
 
 
-def _labels_file(path: Path) -> Path:
+def labels_file(path: Path) -> Path:
     name = path.name.lower().removesuffix(".gz")
     wanted = re.sub("|".join(_COUNTERPARTS), lambda word: _COUNTERPARTS[word[0]], name)
     if wanted == name:

@@ -44,8 +44,7 @@ class Point(NamedTuple):
 
     def vetted(self) -> "Point":
         """With only the camera's aids that training would keep, which no seed changes."""
-        s = self.settings
-        return self._replace(settings=vetted(s, self.patterns)) if s.vet_aids else self
+        return self._replace(settings=vetted(self.settings, self.patterns))
 
     def train_each(self, seeds: Sequence[int]) -> list[Report]:
         point = self.vetted()

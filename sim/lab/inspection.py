@@ -93,9 +93,8 @@ def inspect(machine: Machine, patterns: Patterns) -> Inspection:
     cards, units, classes = len(patterns), machine.settings.a_units, len(machine.classes)
     if not cards:
         raise InputError("There are no cards to inspect.")
-    if machine.settings.vet_aids:  # as training would
-        machine = copy.copy(machine)
-        machine.settings = vetted(machine.settings, patterns)
+    machine = copy.copy(machine)
+    machine.settings = vetted(machine.settings, patterns)  # as training would
     if classes * max(units, classes) > _MOST_CLASS_UNITS:
         raise InputError(
             f"{classes:,} classes and {units:,} A-units are too many to compare class by class. "

@@ -41,7 +41,7 @@ def guess_seconds(settings: Settings, cards: int, classes: int) -> float:
     wires = s.a_units * (s.excitatory + s.inhibitory)
     each = 5e-8 + 2e-10 * s.a_units * (1 if s.readout == "code" else 1 + classes / 8)
     each += 2e-4 if obstacle_to_training(s) else 3e-6 * bool(s.copies)
-    return 1e-5 + wires * (5e-6 if s.wiring == "focal" else 2e-8) + exposures * each
+    return 1e-5 + wires * (2e-7 if s.wiring == "focal" else 2e-8) + exposures * each
 
 
 def check_jobs(jobs: int | None) -> None:

@@ -157,6 +157,9 @@ def test_no_output_replaces_an_input(cli):
     ):
         assert "is an input" in cli(*command.split()).err
     assert Path("m.csv").read_bytes() == before
+    for name in ("set-images.gz", "set-labels.gz"):
+        Path(name).touch()
+    assert "is an input" in cli("train", "set-images.gz", "--save", "set-labels.gz").err
 
 
 def test_show_prints_and_writes_the_retina(cli):

@@ -1,30 +1,38 @@
 """The `mark1` command. Each subcommand imports what it needs only when it runs."""
 
-import importlib
 import io
 import logging
-import pkgutil
 import sys
 import warnings
 
 import typer
 
 from mark1.errors import InputError, InputWarning
-from mark1.ui import cli
+from mark1.ui.cli import compare, panel, questions, reference, train
+from mark1.ui.cli.lab import damage, inspect, reproduce, sweep, theory
 from mark1.ui.cli.output import say
 
 app = typer.Typer(
-    help="Rosenblatt's 1960 Mark I Perceptron, simulated from photocell to motor.",
+    help="Rosenblatt's 1960 Mark I Perceptron, simulated from photocell to motor. "
+    "With no command, it opens the panel.",
     add_completion=False,
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
-for _found in pkgutil.iter_modules(cli.__path__):
-    if _found.name != "app":
-        _module = importlib.import_module(f"{cli.__name__}.{_found.name}")
-        if hasattr(_module, "commands"):
-            app.add_typer(_module.commands)
+for _module in (
+    panel,
+    train,
+    questions,
+    reference,
+    theory,
+    inspect,
+    sweep,
+    damage,
+    reproduce,
+    compare,
+):
+    app.add_typer(_module.commands)
 
 
 def main(arguments: list[str] | None = None) -> None:
@@ -63,4 +71,4 @@ def _options(
         False, "--version", help="Print the version.", callback=_print_version
     ),
 ) -> None:
-    """With no command, `mark1` opens the panel."""
+    """The options that come before any command."""

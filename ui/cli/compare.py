@@ -73,8 +73,8 @@ def compare(
         options |= {"k": k, "reject": reject, "rho": rho}
         options["watch"] = lambda done, runs, name: show(done / runs, name)
         if training.framing and training.framing.of_bars:
-            rows, labels = _table(patterns, reader, training.classes)
-            table = None if test is None else _table(test, reader, training.classes)
+            rows, labels = reader.rows(patterns, training.framing)
+            table = None if test is None else reader.rows(test, training.framing)
             results = comparison.compare_rows(
                 rows, labels, table, settings, holdout=holdout, **options
             )
@@ -96,15 +96,6 @@ def compare(
         figure = plot_comparison(results, Path(patterns).name)
         save_figure(figure, plot.with_suffix(""), (plot.suffix[1:],))
         say(f"Saved {plot}")
-
-
-def _table(source: str, reader: o.Reader, classes: tuple[str, ...]) -> tuple[Any, list[str]]:
-    """A table's own numbers and labels, for the classes that the command keeps."""
-    from mark1.readers import read_rows
-
-    rows, labels = read_rows(source, encoding=reader.encoding, label_column=reader.label_column)
-    kept = [i for i, label in enumerate(labels) if reader.classes is None or label in classes]
-    return rows[kept], [labels[i] for i in kept]
 
 
 def _print(results: list[Result]) -> None:

@@ -71,6 +71,10 @@ def settings_from(
     return Settings.of(**changes_from(preset, config, seed, sets))
 
 
+def class_names(classes: str | None) -> list[str]:
+    return [name.strip() for name in (classes or "").split(",") if name.strip()]
+
+
 @dataclass(frozen=True)
 class Reader:
     """Reads patterns as the command's options ask."""
@@ -92,9 +96,18 @@ class Reader:
         """Cards that need have no labels, unless classes are being picked."""
         from mark1.readers import read_cards
 
-        if self.classes is not None:
+        if class_names(self.classes):
             return self.patterns(source, framing).cards
         return read_cards(source, self.settings, **self._how(framing))
+
+    def rows(self, source: str, framing: Framing) -> tuple[Any, list[str]]:
+        """A table's own numbers and labels."""
+        from mark1.readers import read_rows
+
+        rows, labels = read_rows(source, **self._how(framing))
+        wanted = set(class_names(self.classes) or labels)
+        kept = [i for i, label in enumerate(labels) if label in wanted]
+        return rows[kept], [labels[i] for i in kept]
 
     def test_patterns(self, source: str, framing: Framing | None = None) -> Patterns:
         """As `patterns`, except that a built-in task gives its own test cards if it has any."""
@@ -106,7 +119,7 @@ class Reader:
         if test is not None and holdout is not None:
             raise InputError("--test and --holdout both say what to test on. Give only one.")
         training = self.patterns(source, framing)
-        if len(training.classes) < 2 and framing is None:
+        if len(training.classes) < 2:
             raise InputError(
                 f"{source} gives only one class, {training.classes[0]!r}, and there is nothing to "
                 "tell it from. Bring cards of at least two classes."
@@ -130,6 +143,5 @@ class Reader:
         return test and self._kept(test)
 
     def _kept(self, patterns: Patterns) -> Patterns:
-        if self.classes is None:
-            return patterns
-        return patterns.only(name.strip() for name in self.classes.split(",") if name.strip())
+        names = class_names(self.classes)
+        return patterns.only(names) if names else patterns

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import re
 from collections.abc import Callable
 from pathlib import Path
@@ -64,7 +65,7 @@ def panel(
             assert patterns is not None
             return o.Reader(settings, classes, encoding, label_column).patterns(patterns, framing)
 
-        names = [name.strip() for name in (classes or "").split(",") if name.strip()]
+        names = o.class_names(classes)
         return bench_for(machine, changes, None if patterns is None else read, names)
 
     inputs = [machine, patterns, config, exhibit_file]
@@ -122,6 +123,8 @@ def _show(
     exhibit: Exhibit | None = None,
 ) -> bool:
     """In a picture or in a window. False if it would take a window and there can be none."""
+    for threads in ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS"):
+        os.environ.setdefault(threads, "1")  # their spinning would take the window's time
     from mark1.files.atomic import check_outputs
     from mark1.ui.panel import window
 

@@ -46,18 +46,16 @@ def test(
     check_outputs([out], [*machines, patterns])
 
     @cache
-    def cards(how: str, framing: Framing | None) -> Patterns:
-        # Every machine gets the same generated cards, whatever its own pattern_seed.
-        settings = Settings(framing=how, pattern_seed=seeds[0])
+    def cards(how: str, pattern_seed: int, framing: Framing | None) -> Patterns:
+        settings = Settings(framing=how, pattern_seed=pattern_seed)
         return o.Reader(settings, classes, encoding, label_column).test_patterns(patterns, framing)
 
-    seeds: list[int] = []
     marks: list[dict[str, Any]] = []
     for path in machines:
         try:
             machine = mark1.load(path)
-            seeds.append(machine.settings.pattern_seed)
-            score = mark1.score(machine, cards(machine.settings.framing, machine.framing), engine)
+            seen = cards(machine.settings.framing, machine.settings.pattern_seed, machine.framing)
+            score = mark1.score(machine, seen, engine)
             marks.append({"machine": str(path), **score.summary()})
         except InputError as error:
             if len(machines) == 1:

@@ -60,7 +60,7 @@ def settings(
     sets: o.Sets = None,
     as_json: o.Json = False,
 ) -> None:
-    """List every setting, with its value and how well history knows it."""
+    """List the settings, and how well history knows each."""
     import mark1
 
     changes = o.changes_from(preset, config, seed, sets)

@@ -10,8 +10,8 @@ from typer import Option
 
 from mark1.errors import InputError
 from mark1.settings import Settings
-from mark1.ui.cli import laboratory as lab
 from mark1.ui.cli import options as o
+from mark1.ui.cli.lab import common as lab
 from mark1.ui.cli.output import print_json, print_table, say
 
 if TYPE_CHECKING:

@@ -1,4 +1,4 @@
-"""What the laboratory's four commands share."""
+"""What these commands share."""
 
 from __future__ import annotations
 

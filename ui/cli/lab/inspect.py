@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 
 import typer
 
-from mark1.ui.cli import laboratory as lab
 from mark1.ui.cli import options as o
+from mark1.ui.cli.lab import common as lab
 from mark1.ui.cli.output import percent, print_json, say
 
 if TYPE_CHECKING:

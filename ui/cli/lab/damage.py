@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 from typer import Option
 
-from mark1.ui.cli import laboratory as lab
 from mark1.ui.cli import options as o
+from mark1.ui.cli.lab import common as lab
 from mark1.ui.cli.output import print_json, print_table, say
 
 if TYPE_CHECKING:

@@ -11,8 +11,8 @@ import typer
 from typer import Argument, Option
 
 from mark1.sim.experiments import NAMES
-from mark1.ui.cli import laboratory as lab
 from mark1.ui.cli import options as o
+from mark1.ui.cli.lab import common as lab
 from mark1.ui.cli.output import print_json, print_table, progress_bar, say
 
 if TYPE_CHECKING:
