@@ -41,7 +41,7 @@ class Mark1Classifier(
     ClassNamePrefixFeaturesOutMixin,
     ClassifierMixin,
     TransformerMixin,
-    BaseEstimator,  # type: ignore[misc]
+    BaseEstimator,
 ):
     """A Mark I that takes square pictures, flat or not, or rows of features as bars of light.
 

@@ -22,7 +22,7 @@ def examples(name):
     return re.findall(r"^```(sh|console|python|pycon)\n(.*?)^```", text(name), re.S | re.M)
 
 
-@pytest.mark.parametrize("name", filter(examples, PAGES))
+@pytest.mark.parametrize("name", [name for name in PAGES if examples(name)])
 def test_the_examples_run_and_print_what_the_page_shows(name, cli):
     names = {}
     for language, block in examples(name):

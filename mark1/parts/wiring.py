@@ -129,7 +129,7 @@ def _wire_unit(
 def _appeal(spec: Spec, cell: int, focus: int, free: Counts) -> float:
     """A cell's chance, in proportion: none without a free socket, and less far from a focus."""
     if free[cell] <= 0 or spec.wiring != FOCAL:
-        return float(free[cell] > 0)
+        return 1.0 if free[cell] > 0 else 0.0
     down, across = cell // SIDE - focus // SIDE, cell % SIDE - focus % SIDE
     return math.exp(-math.sqrt(down * down + across * across) / spec.reach_cells)
 

@@ -191,7 +191,7 @@ def _is_scale(values: Sequence[object]) -> bool:
 
 
 def _setting_axis(axes: Axes, name: str, values: Sequence[Any]) -> dict[Any, float]:
-    """Lay a setting along the bottom, in logs if that spaces it better. Gives each value's place."""
+    """Lay a setting along the bottom, in logs if that spaces it better. Give each value's place."""
     axes.set_xlabel(_with_unit(name))
     if not _is_scale(values):
         _name_ticks(axes.xaxis, values, range(len(values)))
