@@ -12,14 +12,14 @@ from hypothesis import strategies as st
 from scipy import ndimage
 
 import mark1
-from mark1.ui.panel.model import cards, service
+from mark1.ui.panel.model import cards, files, service
 from mark1.ui.panel.model.aids import AIDS, with_aids
 from mark1.ui.panel.model.bench import SPEEDS, Bench
 from mark1.ui.panel.model.pad import Pad
 from mark1.ui.panel.model.parts import Part, projection
 from mark1.ui.panel.model.readout import describe
 from mark1.ui.panel.model.runner import Runner
-from mark1.ui.panel.model.setting_up import demonstration
+from mark1.ui.panel.model.setting_up import bench_for, demonstration
 
 cells = st.tuples(st.integers(0, 19), st.integers(0, 19))
 
@@ -217,6 +217,81 @@ def test_training_that_no_cards_can_restore_is_not_lost_without_asking():
         action(bench)
         bench.errands.finish()
         assert bench.prompt and bench.machine.volts.any()
+
+
+@pytest.mark.parametrize("classes_filed", [1, 2, 10])
+def test_a_few_cards_do_not_pass_for_the_training_of_the_command_line(classes_filed, tmp_path):
+    digits, path = mark1.task("digits").train, tmp_path / "digits.mark1"
+    machine = mark1.Machine(digits.classes, passes=2)
+    mark1.train(machine, digits)
+    bench = Bench(machine)
+    for k in range(classes_filed):
+        bench.pad.put(digits.cards[k])
+        cards.file_drawing(bench, k)
+    mark1.save(machine, path)
+    for each in (bench, bench_for(path)):
+        cards.add_class(each)
+        each.errands.finish()
+        assert "zeroes the weights" in each.prompt.text
+        assert np.array_equal(each.machine.volts, machine.volts)
+
+
+def test_only_teaching_from_outside_the_rack_makes_zeroing_ask():
+    bench = Bench(trained_bench().machine)
+    for card, asks in ((bench.cards.cards[0], False), (bench.cards.cards[0].T, True)):
+        bench.pad.put(card)
+        bench.teach()
+        bench.settle()
+        service.zero_weights(bench)
+        assert bool(bench.prompt) == bench.trained == asks
+
+
+def test_saving_over_the_file_being_opened_does_not_bring_back_its_old_cards(tmp_path):
+    bench, path = stocked_bench(), tmp_path / "mine.mark1"
+    mark1.save(bench.machine, path)
+    bench.pad.invert()
+    cards.file_drawing(bench, 0)
+    files.open_path(bench, path)
+    bench.errands.finish()
+    bench.prompt.answers["Save…"]()
+    bench.prompt.accept(path)
+    bench.prompt.answers["Replace"]()
+    bench.errands.finish()
+    assert len(bench.cards) == len(mark1.load(path).cards) == 7
+    assert bench.notice.startswith("Opened")
+
+
+def test_exporting_asks_before_it_doubles_a_folders_cards(tmp_path):
+    bench = stocked_bench()
+    for asks in (False, True):
+        files.export(bench, tmp_path)
+        bench.errands.finish()
+        assert bool(bench.prompt) == asks
+        assert len(list(tmp_path.glob("*/*"))) == 6
+
+
+def test_a_card_filed_during_training_is_not_said_to_be_learned():
+    bench = stocked_bench()
+    bench.train()
+    bench.errands.finish()
+    bench.pad.invert()
+    cards.file_drawing(bench, 0)
+    bench.settle()
+    assert bench.trained
+    assert not bench.outcome
+
+
+def test_an_aid_that_vetting_switches_off_is_named():
+    bench = bench_for(None, {"preset": "modern", "a_units": 64})
+    for k, (top, bottom) in enumerate([(10, 10), (15, 5)]):  # only the slant tells them apart
+        bench.pad.begin_stroke((3, top))
+        bench.pad.extend_stroke((16, bottom))
+        cards.file_drawing(bench, k)
+    service.switch_aid(bench, "margin", False)  # which is none of the camera's
+    bench.train()
+    bench.errands.finish()
+    assert not bench.machine.settings.deskew
+    assert "Upright" in bench.notice
 
 
 def test_zeroing_keeps_the_wiring_and_rewiring_does_not():

@@ -21,8 +21,7 @@ class Attendant:
     def __init__(self, bench: Bench, exhibit: Exhibit) -> None:
         self.bench, self.exhibit = bench, exhibit
         self._curators, self._speed = bench.machine.copy(), bench.speed
-        has_cards = len(set(bench.cards.class_of.tolist())) > 1
-        self._pupil = self._curators.copy() if has_cards else alphabet_machine(Settings())
+        self._pupil = self._curators.copy() if bench.can_train else alphabet_machine(Settings())
         self._pupil.zero_weights()
         self.visits = 0
         bench.hidden = exhibit.hidden

@@ -11,6 +11,7 @@ from mark1.camera.aids import through_aids
 from mark1.limits import SIDE
 from mark1.machine import Machine
 from mark1.patterns import Cards, Patterns
+from mark1.settings import Settings
 from mark1.sim.course import Course
 from mark1.sim.events.operator import Outcome
 from mark1.ui.panel.model.aids import switches
@@ -60,6 +61,12 @@ class Bench:
         return self.machine.position.exposures > 0
 
     @property
+    def can_train(self) -> bool:
+        """It takes cards of two classes."""
+        class_of = self.cards.class_of
+        return bool(len(class_of) and class_of.min() < class_of.max())
+
+    @property
     def training(self) -> bool:
         return self.runner.course is not None
 
@@ -94,6 +101,7 @@ class Bench:
         self.aids = switches(machine.settings)
         self.chosen_class = 0
         self.forget_training()
+        self._beyond_cards = self.trained and not self._cards_explain_training()
         self._seen: object = None
         self.revision += 1
 
@@ -102,6 +110,14 @@ class Bench:
         self._course: Course | None = None
         self.outcome = ""
         """How the last training ended."""
+        self._beyond_cards = False
+        """Whether it has learned from something that is not in the rack."""
+
+    def _cards_explain_training(self) -> bool:
+        """A machine from the command line has seen classes, or whole decks, that are not here."""
+        position, deck = self.machine.position, len(self.cards) * (1 + self.aids["copies"])
+        every_class = len(np.unique(self.cards.class_of)) == len(self.machine.classes)
+        return every_class and position.exposures <= (position.passes + 1) * deck
 
     def changed(self) -> None:
         self.revision += 1
@@ -134,19 +150,20 @@ class Bench:
         self.confirm_loss(partial(self.errands.run, build, swap))
 
     def confirm_loss(self, action: Callable[[], object]) -> None:
-        """Do something that zeroes the weights, asking first if no cards could bring them back."""
-        if self.trained and not len(self.cards):
+        """Do something that zeroes the weights, asking first if the cards cannot restore them."""
+        if self.trained and (self._beyond_cards or not self.can_train):
             self.prompt = Question(words("ask.lose_training"), {words("ask.go_on"): action})
         else:
             action()
 
     def train(self) -> None:
-        if len(np.unique(self.cards.class_of)) < 2:
+        if not self.can_train:
             self.say(words("notice.too_few_cards"))
             return
         self.stop()
         self.paused, self.unsaved = False, True
-        self.errands.run(partial(Course, self.machine, self.cards), self._begin)
+        begin = partial(self._begin, self.machine.settings)
+        self.errands.run(partial(Course, self.machine, self.cards), begin)
 
     def teach(self) -> None:
         """Show the drawing once, as the chosen class."""
@@ -155,6 +172,7 @@ class Bench:
             return
         self.stop()
         self.changed()
+        self._beyond_cards |= not (self.cards.cards == self.pad.card).all(axis=(1, 2)).any()
         name = self.machine.classes[self.chosen_class]
 
         def report(outcome: Outcome) -> None:
@@ -212,7 +230,11 @@ class Bench:
         exposure_s = self.machine.settings.exposure_ms / 1000 / self.speed
         return self.training and not self.paused and exposure_s < SHORTEST_SHOWING_S
 
-    def _begin(self, course: Course) -> None:
+    def _begin(self, unvetted: Settings, course: Course) -> None:
+        now = self.machine.settings
+        if dropped := [aid for aid in self.aids if getattr(unvetted, aid) != getattr(now, aid)]:
+            names = ", ".join(words(f"aids.{aid}") for aid in dropped)
+            self.say(words("notice.vetted", aids=names))
         self._curve, self._course, self.outcome = self.curve, course, ""
         self._drawing_at_start = self.pad.card
         self.runner.train(course)
@@ -221,7 +243,7 @@ class Bench:
         if (course := self._course) and not self.training:
             self._curve, self._course, self._seen = self.curve, None, None
             passes = len(course.errors_by_pass)
-            if course.stopped and passes:
+            if course.stopped and passes and len(course.cards) == len(self.cards):
                 key = "learned" if course.stopped == "learned" else "pass_limit"
                 self.outcome = words(f"outcome.{key}", passes=passes, share=self._curve[-1])
 

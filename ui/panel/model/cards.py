@@ -118,7 +118,7 @@ def _redivide(bench: Bench, cards: Patterns, said: str, chosen: int = 0) -> None
         bench.install(runner)
         bench.changed()
         bench.chosen_class = chosen
-        can_retrain = retrain and len(np.unique(cards.class_of)) > 1
+        can_retrain = retrain and bench.can_train
         if can_retrain:
             bench.train()
         bench.say(f"{said} {words('notice.retraining' if can_retrain else 'notice.redivided')}")

@@ -43,14 +43,19 @@ def ask_to_save(bench: Bench, then: Callable[[], object] = lambda: None) -> None
 
 
 def ask_to_export(bench: Bench) -> None:
+    if not len(bench.cards):
+        bench.say(words("notice.no_cards"))
+        return
     suggestion = free_name(folder_of(bench), "cards")
     bench.prompt = PathWanted("export", suggestion, partial(export, bench))
 
 
-def leave(bench: Bench, then: Callable[[], object]) -> None:
+def leave(
+    bench: Bench, then: Callable[[], object], once_saved: Callable[[], object] | None = None
+) -> None:
     """Do something that puts this machine away, asking first if work would be lost."""
     if bench.unsaved:
-        save_first: Callable[[], object] = partial(ask_to_save, bench, then)
+        save_first: Callable[[], object] = partial(ask_to_save, bench, once_saved or then)
         answers = {words("ask.save"): save_first, words("ask.discard"): then}
         bench.prompt = Question(words("ask.unsaved"), answers)
     else:
@@ -70,7 +75,10 @@ def open_path(bench: Bench, path: Path) -> None:
 
     def take(found: Runner | Patterns | Cards) -> None:
         if isinstance(found, Runner):
-            leave(bench, partial(_install, bench, found, path))
+            install = partial(_install, bench, path)
+            # Saving may replace the very file that was read, so it is then read again.
+            reread = partial(bench.errands.run, lambda: Runner(load(path)), install)
+            leave(bench, partial(install, found), reread)
         elif isinstance(found, Patterns):
             add_cards(bench, found)
         elif found.any():
@@ -106,7 +114,13 @@ def save_as(bench: Bench, path: Path, then: Callable[[], object] = lambda: None)
 
 def export(bench: Bench, folder: Path) -> None:
     said = words("notice.exported", cards=len(bench.cards), path=folder)
-    bench.errands.run(partial(export_cards, bench.cards, folder), lambda _: bench.say(said))
+    write = partial(
+        bench.errands.run, partial(export_cards, bench.cards, folder), lambda _: bench.say(said)
+    )
+    if os.path.isdir(folder) and any(folder.glob("*")):  # noqa: PTH112 (Path's may raise)
+        bench.prompt = Question(words("ask.mingle", name=folder.name), {words("ask.go_on"): write})
+    else:
+        write()
 
 
 @contextmanager
@@ -121,7 +135,7 @@ def rescuing(bench: Bench) -> Iterator[None]:
         raise
 
 
-def _install(bench: Bench, runner: Runner, path: Path) -> None:
+def _install(bench: Bench, path: Path, runner: Runner) -> None:
     bench.install(runner)
     bench.path, bench.unsaved = path, False
     bench.say(words("notice.opened", path=path))

@@ -1,5 +1,7 @@
 """Two lines about the part under the pointer."""
 
+import re
+
 import numpy as np
 
 from mark1.limits import SIDE
@@ -20,7 +22,7 @@ def describe(bench: Bench) -> tuple[str, str]:
     if part.kind != "r_units" and machine.failed(part.kind)[part.number]:
         fields["state"] = words("readout.failed")
     title, detail = (words(f"readout.{part.kind}{line}", **fields) for line in ("", "_detail"))
-    return title, detail
+    return title, re.sub(r"-(?=\d)", "−", detail)
 
 
 def _cell(bench: Bench, cell: int) -> dict[str, object]:

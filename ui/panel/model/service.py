@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import Final
 
+from mark1.camera.aids import AIDS as CAMERA_AIDS
 from mark1.machine import Machine
 from mark1.settings import TABLE
 from mark1.ui.panel.model.bench import Bench
@@ -15,7 +16,8 @@ _FALLIBLE: Final = ("cells", "wires", "a_units", "motors")
 def switch_aid(bench: Bench, name: str, on: bool) -> None:
     bench.stop()
     value = bench.aids[name] if on else TABLE[name].default
-    _tinker(bench, lambda machine: machine.adjust(vet_aids=False, **{name: value}))
+    vet = bench.machine.settings.vet_aids and name not in CAMERA_AIDS  # a choice by hand stands
+    _tinker(bench, lambda machine: machine.adjust(vet_aids=vet, **{name: value}))
     if bench.trained:
         bench.say(words("notice.aid_changed"))
 

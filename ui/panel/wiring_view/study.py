@@ -96,13 +96,8 @@ class Study:
         return {name: getattr(self.bench.machine.settings, name) for name in _DRAFTED}
 
     @property
-    def has_own_cards(self) -> bool:
-        class_of = self.bench.cards.class_of
-        return bool(len(class_of)) and bool(class_of.min() < class_of.max())
-
-    @property
     def task(self) -> str:
-        usable = TASKS if self.has_own_cards else TASKS[1:]
+        usable = TASKS if self.bench.can_train else TASKS[1:]
         return self._task if self._task in usable else usable[0]
 
     def choose_task(self, name: str) -> None:

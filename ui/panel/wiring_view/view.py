@@ -58,8 +58,7 @@ class WiringView(View):
         self.bench, self.study = bench, Study(bench)
 
     def shape(self) -> object:
-        study = self.study
-        return self._adjustable(), study.has_own_cards, self.bench.machine.settings.max_a_units
+        return self._adjustable(), self.bench.can_train, self.bench.machine.settings.max_a_units
 
     def keys(self) -> Keys:
         return {
@@ -138,7 +137,7 @@ class WiringView(View):
         apply = button(area.cut_bottom(28, gap=4), "apply", study.apply, self._can_apply)
         apply.lit = self._can_apply
         again, back = area.cut_bottom(26, gap=12).columns(1, 1, gap=4)
-        tasks = {n: said(f"task.{n}") for n in TASKS if n != OWN or study.has_own_cards}
+        tasks = {n: said(f"task.{n}") for n in TASKS if n != OWN or self.bench.can_train}
         choice = area.cut_bottom(50 if OWN in tasks else 24, gap=2)
         return [
             *widgets,
