@@ -40,6 +40,7 @@ def watched(panel, seconds):
         "cards": bench.cards.labels,
         "outcome": bench.outcome,
         "answer": None if panel.astir or bench.pad.blank else bench.lamps.showing.answer,
+        "warming": bench.training and bench.notice.startswith("Still warming"),
         "blank": bench.pad.blank,
         "typing": bool(panel.dialog and panel.dialog.field and not panel.astir),
         "asking": bool(panel.dialog),
@@ -117,6 +118,12 @@ def test_a_kiosk_fills_the_screen_and_only_the_staff_key_ends_it(until, xdotool)
     until(lambda state: not state["cards"])
     xdotool("key", "ctrl+shift+q")
     until(lambda state: state["status"] == 0)
+
+
+@pytest.mark.parametrize("until", [["demo"]], indirect=True)
+def test_the_demonstration_is_on_show_before_the_warm_up_ends(until, tmp_path):
+    until(lambda state: not state["warming"], seconds=600)
+    assert json.loads((tmp_path / "states").read_text().splitlines()[0])["warming"]
 
 
 @pytest.mark.parametrize("until", [["--size", "{}x{}".format(*SIZE)]], indirect=True)

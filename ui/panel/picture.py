@@ -7,7 +7,7 @@ from pygame import Surface
 from mark1.machine import Machine
 from mark1.ui.panel.chrome import HEADER_UNITS, Header
 from mark1.ui.panel.kit import Area, Bay, Label, Widget, fonts, lettering
-from mark1.ui.panel.kit.stage import Stage
+from mark1.ui.panel.kit.stage import Easel, Stage
 from mark1.ui.panel.machine_view import association, response
 from mark1.ui.panel.machine_view.paging import Pager
 from mark1.ui.panel.machine_view.retina import DrawingPad, LampMatrix
@@ -36,7 +36,7 @@ def machine_png(machine: Machine) -> bytes:
     fonts.finish_searches()
     lettering.set_line.cache_clear()
     surface = Surface(_SIZE, 0, 32)
-    Stage(_SIZE, _layout(bench, Area(0, 0, *_SIZE, _U))).render(surface, math.inf)
+    Stage(Easel(_SIZE), _layout(bench, Area(0, 0, *_SIZE, _U))).render(surface, math.inf)
     return png_of(surface)
 
 

@@ -9,7 +9,7 @@ from pygame import Rect, Surface
 
 from mark1.ui.panel.dialogs.sheet import Dialog, Veil
 from mark1.ui.panel.kit import Area, Widget, fonts, lettering, theme
-from mark1.ui.panel.kit.stage import Stage
+from mark1.ui.panel.kit.stage import Easel, Stage
 
 
 class Screen:
@@ -17,7 +17,7 @@ class Screen:
 
     def __init__(self, surface: Surface) -> None:
         self.use(surface)
-        self.main = Stage(surface.get_size(), [])
+        self.main = Stage(self._easels[0], [])
         self.over: Stage | None = None
         self._over_shape: object = None
         self._behind: Surface | None = None
@@ -30,10 +30,16 @@ class Screen:
 
     def use(self, window: Surface) -> None:
         """A window that is too small, as a tiling desktop may make it, shows a corner."""
-        size = window.get_size()
-        enough = max(size[0], theme.SMALLEST_WINDOW[0]), max(size[1], theme.SMALLEST_WINDOW[1])
+        self.window_size = size = window.get_size()
+        enough = theme.large_enough(size)
         self.window, self.surface = window, window if size == enough else Surface(enough, 0, 32)
+        self._easels = Easel(enough), Easel(enough)
         self._main_shape: object = None
+
+    def warm_up(self) -> None:
+        """Claim now the memory that the first layout and the first dialog would wait for."""
+        for easel in self._easels:
+            easel.draft.blit(easel.backdrop, (0, 0))
 
     def arrange(
         self, shape: object, layout: Callable[[Area], list[Widget]], dialog: Dialog | None
@@ -44,7 +50,8 @@ class Screen:
         size = self.surface.get_size()
         if shape != self._main_shape:
             self.main.release(None)
-            self.main, self._main_shape = Stage(size, layout(Area.of_window(size))), shape
+            self.main = Stage(self._easels[0], layout(Area.of_window(size)))
+            self._main_shape = shape
             self._behind = self._over_shape = None
         if dialog is None:
             if self.over:
@@ -54,13 +61,15 @@ class Screen:
             self.main.release(None)
             widgets = dialog.layout(Area.of_window(size))
             veil = Veil(Area.of_window(size), lambda: self._behind, dialog.spotlight)
-            self.over, self._over_shape = Stage(size, [veil, *widgets]), over_shape
+            self.over, self._over_shape = Stage(self._easels[1], [veil, *widgets]), over_shape
 
     def render(self, deadline: float) -> list[Rect]:
         if self.over and not self._behind:
             was_shown = self.main.shown
             self.main.render(self.surface, deadline)
-            self._behind = self.surface.copy() if was_shown else None
+            if was_shown:
+                self._behind = self.main.easel.draft
+                self._behind.blit(self.surface, (0, 0))
             return []
         changed = self.stage.render(self.surface, deadline)
         if changed and self.window is not self.surface:

@@ -15,7 +15,7 @@ import pygame
 
 from mark1.ui.panel.chrome import HEADER_UNITS, Header
 from mark1.ui.panel.kit import Area, Bay, Label, theme
-from mark1.ui.panel.kit.stage import Stage
+from mark1.ui.panel.kit.stage import Easel, Stage
 from mark1.ui.panel.model.errands import in_background
 from mark1.ui.panel.words import words
 
@@ -76,33 +76,65 @@ def run(make_panel: Callable[[], Panel], size: tuple[int, int] | None, kiosk: bo
 
 
 def _size_to_suit_the_desktop() -> tuple[int, int]:
-    (width, height), smallest = pygame.display.get_desktop_sizes()[0], theme.SMALLEST_WINDOW
+    width, height = pygame.display.get_desktop_sizes()[0]
     height = round(min(height * 0.85, width * 0.9 * 9 / 16))
-    return max(height * 16 // 9, smallest[0]), max(height, smallest[1])
+    return theme.large_enough((height * 16 // 9, height))
 
 
 def _start_up(make_panel: Callable[[], Panel], kiosk: bool) -> Panel | None:
-    def prepare() -> Panel:
+    """A machine that starts by training is on show while the rest is compiled."""
+    started, stage = time.monotonic(), None
+
+    def show_message() -> None:
+        nonlocal stage
+        if not stage or stage.easel.size != _window().get_size():
+            stage = _message(_window().get_size(), lambda: int(time.monotonic() - started))
+        stage.render(_window(), float("inf"))
+
+    def make() -> Panel:
+        panel = make_panel()
+        if panel.bench.training:  # the first card compiles all that training needs
+            panel.bench.runner.step_exposure()
+            panel.bench.tick(0)
+        return panel
+
+    def finish() -> Panel:
         from mark1.ui.panel.warm_up import warm_up
 
-        panel = make_panel()
         warm_up(panel)
         return panel
 
-    preparing, started, stage = None, time.monotonic(), None
-    while not (preparing and preparing.done()):
+    def show_training() -> None:
+        _fit(panel)
+        panel.bench.say(words("start.meanwhile"))
+        panel.frame(_IDLE_FRAME_S)
+
+    if not (made := _wait_for(make, show_message, kiosk)):
+        return None
+    panel = made
+    _fit(panel)
+    panel.screen.warm_up()
+    favour_frames()
+    if not _wait_for(finish, show_training if panel.bench.training else show_message, kiosk):
+        return None
+    panel.bench.say("")
+    favour_frames()
+    return panel
+
+
+def _wait_for(work: Callable[[], Panel], draw: Callable[[], None], kiosk: bool) -> Panel | None:
+    """None if the window is closed first. Of other events, only dropped files are kept."""
+    working = None
+    while not (working and working.done()):
+        due = time.monotonic() + _IDLE_FRAME_S
         if pygame.event.get(pygame.QUIT) and not kiosk:
             return None
-        pygame.event.get(exclude=pygame.DROPFILE)
-        window = _window()
-        if not stage or stage.size != window.get_size():
-            stage = _message(window.get_size(), lambda: int(time.monotonic() - started))
-        stage.render(window, float("inf"))
+        pygame.event.get(exclude=(pygame.DROPFILE, pygame.QUIT))
+        draw()
         pygame.display.flip()
-        preparing = preparing or in_background(prepare)
-        time.sleep(_IDLE_FRAME_S)
-    favour_frames()
-    return preparing.result()
+        working = working or in_background(work)
+        time.sleep(max(due - time.monotonic(), 0.001))
+    return working.result()
 
 
 def favour_frames() -> None:
@@ -123,7 +155,7 @@ def _message(size: tuple[int, int], seconds: Callable[[], int]) -> Stage:
         bay.inner.cut_bottom(18), lambda: words("start.seconds", seconds=seconds()), align="centre"
     )
     return Stage(
-        size,
+        Easel(size),
         [header, bay, Label(bay.inner, words("start.text"), 12, align="centre", wrap=True), clock],
     )
 
@@ -134,10 +166,15 @@ def _window() -> pygame.Surface:
     return window
 
 
+def _fit(panel: Panel) -> None:
+    window, screen = _window(), panel.screen
+    if window is not screen.window or window.get_size() != screen.window_size:
+        screen.use(window)
+
+
 def loop(panel: Panel) -> None:
     """Run a panel in the open window until it is closed."""
-    panel.screen.use(_window())
-    size, last, typing = _window().get_size(), time.monotonic(), True
+    last, typing = time.monotonic(), True
     while not panel.closed:
         exposed = False
         for event in pygame.event.get():
@@ -145,9 +182,7 @@ def loop(panel: Panel) -> None:
             if event.type == pygame.VIDEORESIZE and not panel.attendant:
                 _keep_large_enough(event.size)
             panel.post(event)
-        if _window() is not panel.screen.window or _window().get_size() != size:
-            size = _window().get_size()
-            panel.screen.use(_window())
+        _fit(panel)
         now = time.monotonic()
         changed, last = panel.frame(now - last), now
         if exposed:
@@ -160,8 +195,7 @@ def loop(panel: Panel) -> None:
 
 
 def _keep_large_enough(size: tuple[int, int]) -> None:
-    enough = max(size[0], theme.SMALLEST_WINDOW[0]), max(size[1], theme.SMALLEST_WINDOW[1])
-    if enough != tuple(size):
+    if (enough := theme.large_enough(size)) != tuple(size):
         pygame.display.set_mode(enough, pygame.RESIZABLE)
 
 

@@ -14,11 +14,27 @@ from mark1.ui.panel.kit.widget import Point, Widget
 _NEVER_DRAWN = object()
 
 
+class Easel:
+    """A stage's two surfaces, which outlast it: at 3840×2160, making one takes several frames."""
+
+    def __init__(self, size: tuple[int, int]) -> None:
+        self.size = size
+
+    @cached_property
+    def backdrop(self) -> Surface:
+        return Surface(self.size, 0, 32)
+
+    @cached_property
+    def draft(self) -> Surface:
+        """Free for other uses once the stage is shown."""
+        return Surface(self.size, 0, 32)
+
+
 class Stage:
     """The widgets' unchanging parts are painted once, on a backdrop."""
 
-    def __init__(self, size: tuple[int, int], widgets: list[Widget]) -> None:
-        self.size, self.widgets = size, widgets
+    def __init__(self, easel: Easel, widgets: list[Widget]) -> None:
+        self.easel, self.widgets = easel, widgets
         self.live = [widget for widget in widgets if not widget.scenery]
         self.hovered: Widget | None = None
         self.held: Widget | None = None
@@ -31,12 +47,6 @@ class Stage:
         self._dark: dict[Widget, bool] = {}
         self._drawn: dict[Widget, object] = {}
         self._steps: Iterator[None] | None = None
-
-    @cached_property
-    def backdrop(self) -> Surface:
-        backdrop = Surface(self.size, 0, 32)
-        backdrop.fill(PLINTH)
-        return backdrop
 
     def render(self, screen: Surface, deadline: float) -> list[Rect]:
         """Bring the screen up to date, and return the parts that changed.
@@ -86,12 +96,16 @@ class Stage:
 
     def _prepare(self, screen: Surface) -> Iterator[None]:
         """Pauses after each step that can be long: on a large screen, even making a surface is."""
-        backdrop = self.backdrop
+        backdrop = self.easel.backdrop
         yield
+        if not self._dark:
+            backdrop.fill(PLINTH)
         while self._unpainted:
             self._paint(self._unpainted.popleft())
             yield
-        frame = backdrop.copy()
+        frame = self.easel.draft
+        yield
+        frame.blit(backdrop, (0, 0))
         for widget in self.live:
             yield
             self._draw(widget, frame)
@@ -99,9 +113,10 @@ class Stage:
         screen.blit(frame, (0, 0))
 
     def _paint(self, widget: Widget) -> None:
-        ground = self.backdrop.get_rect().clip(widget.rect)
-        self._dark[widget] = bool(ground) and sum(self.backdrop.get_at(ground.center)[:3]) < 380
-        pen = self._pen(widget, self.backdrop)
+        backdrop = self.easel.backdrop
+        ground = backdrop.get_rect().clip(widget.rect)
+        self._dark[widget] = bool(ground) and sum(backdrop.get_at(ground.center)[:3]) < 380
+        pen = self._pen(widget, backdrop)
         widget.paint(pen)
         self._put_down(pen)
 
@@ -111,7 +126,7 @@ class Stage:
             return False
         self._drawn[widget] = state
         pen = self._pen(widget, surface)
-        surface.blit(self.backdrop, widget.rect, widget.rect)
+        surface.blit(self.easel.backdrop, widget.rect, widget.rect)
         widget.draw(pen)
         self._put_down(pen)
         return True

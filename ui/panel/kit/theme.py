@@ -38,3 +38,7 @@ def mix(a: Colour, b: Colour, share: float) -> Colour:
     """`a`, with this share of `b` stirred in."""
     red, green, blue = (round(x + (y - x) * share) for x, y in zip(a, b, strict=True))
     return red, green, blue
+
+
+def large_enough(size: tuple[int, int]) -> tuple[int, int]:
+    return max(size[0], SMALLEST_WINDOW[0]), max(size[1], SMALLEST_WINDOW[1])
