@@ -74,6 +74,17 @@ def test_machines_of_other_sizes(classes, changes):
         assert faults_of_layout(panel) == []
 
 
+def test_a_small_machines_r_units_are_named_among_their_own_dials(monkeypatch):
+    panel = Panel(bench_for(None, {"a_units": 40}, classes=list("ABCDEFGHIJKLMNOPQ")), SMALL)
+    written = []
+    monkeypatch.setattr(Pen, "text", lambda pen, text, rect, *_, **__: written.append((text, rect)))
+    [dials] = widgets(panel, Dials)
+    names = {text: rect for text, rect in written if dials.rect.contains(rect)}
+    assert list(names) == ["R0", "R1", "R2", "R3", "R4"]
+    for feeds, rect in zip(panel.bench.machine.feeds, names.values(), strict=True):
+        assert feeds[dials.part_at((rect.centerx, rect.centery - rect.height // 3)).number]
+
+
 def test_every_page_and_hint_fits(panel):
     for view in panel.views:
         panel.show(view.name)

@@ -25,6 +25,8 @@ _PLACES = [(across, down) for down in range(3) for across in range(3) if (across
 """Eight dials round the screw that holds their module."""
 _PLATES: tuple[Colour, Colour] = ((52, 58, 62), (84, 92, 96))
 _GUTTER = 22
+_MOST_NAMED = 25
+"""So few modules have room for their R-unit's name, and too few rows for brackets."""
 _VOLTS_PER_UNIT = 0.1  # of dragging
 
 
@@ -66,10 +68,11 @@ class Dials(Probed):
         super().__init__(area, bench, words("association.hint"))
         machine, first = bench.machine, bench.probe.page * PAGE
         self.units = slice(first, min(first + PAGE, machine.spec.a_units))
-        self.divided = machine.settings.readout == "code" and machine.spec.r_units > 1
         self._r_units = machine.feeds[:, self.units].argmax(axis=0)
-        self._gutter = area.cut_left(_GUTTER).rect if self.divided else None
         modules = -(-min(machine.spec.a_units, PAGE) // 8)
+        divided = machine.settings.readout == "code" and machine.spec.r_units > 1
+        self._named = divided and modules <= _MOST_NAMED
+        self._gutter = area.cut_left(_GUTTER).rect if divided and not self._named else None
         across = math.ceil(math.sqrt(modules))
         down = -(-modules // across)
         side = min(area.units[0] / across, 150)
@@ -111,7 +114,11 @@ class Dials(Probed):
                 corner = rect.left + rect.width * x // 3, rect.top + rect.height * y // 3
                 patch = Rect(corner, (rect.width // 3 + 1, rect.height // 3 + 1))
                 pen.box(patch.clip(rect), _PLATES[shades[i]], 1)
-            pen.screw(rect.center, min(self._diameter / pen.u * 0.2, 3.5))
+            if self._named:
+                name = words("response.unit", unit=self._r_units[8 * m])
+                pen.text(name, rect, theme.SMALL, theme.CHALK, "centre")
+            else:
+                pen.screw(rect.center, min(self._diameter / pen.u * 0.2, 3.5))
         if self._gutter:
             self._paint_brackets(pen, self._gutter)
 

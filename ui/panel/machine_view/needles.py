@@ -79,6 +79,7 @@ class Meter(Widget):
         reading, marks = self.state()
         for place, mark in zip(np.linspace(0, 1, len(marks)), marks, strict=True):
             rect = Rect(0, 0, pen.width_of(mark, 8), pen.px(12))
-            rect.center = self.movement.at(place, -8.5 * pen.u).tolist()
+            aslant = abs(place - 0.5) * rect.width / 2  # a wide number at an end needs more room
+            rect.center = self.movement.at(place, -8.5 * pen.u - aslant).tolist()
             pen.text(mark, rect.clamp(self.movement.face), 8, theme.INK, "centre")
         self.movement.draw_needle(pen, reading, 1.1)
