@@ -280,3 +280,11 @@ def test_any_tapping_keeps_the_perceptrons_within_their_bound(lecturer):
             assert board.learner.corrections <= board.bound
             checked += 1
     assert checked > 50
+
+
+def test_one_unit_with_no_solution_does_not_deny_the_others_theirs():
+    board = Blackboard(print)
+    board.pick("three-clouds")  # in a row, so no line cuts the middle one from the rest
+    board.change(method="one-vs-rest")
+    slices = [shapes.Slice(board.learner, unit, of_a_units=False) for unit in range(3)]
+    assert [cut.solvable for cut in slices] == [True, False, True]

@@ -204,7 +204,8 @@ class Plane(Space):
 
     def _draw_flat_regions(self, pen: Pen, learner: Linear, units: Reals) -> None:
         board, paper = self.board, self.paper
-        marks.hatch(pen, self.field)
+        if len(units) > 1 or not units.any():  # one unit's two regions cover the paper
+            marks.hatch(pen, self.field)
         for answer, sides in shapes.regions(learner, units):
             wash = WASHES[learner.classes[answer] if answer >= 0 else answer]
             marks.fill(pen, paper.pixels(shapes.clip(paper.box.outline, sides)), wash)

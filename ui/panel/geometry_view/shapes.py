@@ -20,11 +20,11 @@ _ASKED_AT_ONCE = 1200
 def clip(figure: Reals, sides: Iterable[Reals]) -> Reals:
     """The part of a convex polygon or of a segment that lies in all the half-spaces."""
     for side in sides:
-        heights = figure @ side[:-1] + side[-1]
-        inside = heights > 0
-        if not inside.any():
+        heights = (figure @ side[:-1] + side[-1]).tolist()  # so few are quicker as a list
+        inside = [height > 0 for height in heights]
+        if not any(inside):
             return figure[:0]
-        if not inside.all():
+        if not all(inside):
             kept = []
             for i in range(len(figure)):
                 if inside[i] != inside[i - 1] and (i or len(figure) > 2):
@@ -65,7 +65,7 @@ class Box(NamedTuple):
 
 def with_bias(weights: Reals, dimensions: int) -> Reals:
     """Each unit as a half-space."""
-    return np.pad(weights, ((0, 0), (0, dimensions + 1 - weights.shape[1])))
+    return np.hstack([weights, np.zeros((len(weights), dimensions + 1 - weights.shape[1]))])
 
 
 def regions(learner: Linear, units: Reals) -> Iterator[tuple[int, Reals]]:
@@ -129,10 +129,13 @@ class Slice:
 
     def __init__(self, learner: Linear, unit: int, of_a_units: bool) -> None:
         normals, patterns = half_spaces(learner)
-        solution = deepest(normals)
-        self.solvable = solution is not None
         inputs = learner.weights.shape[1]
         own = slice(unit * inputs, (unit + 1) * inputs)
+        if learner.key.readout != WINNER:  # units that learn apart may not all have a solution
+            heard = normals[:, own].any(axis=1) | ~normals.any(axis=1)
+            normals, patterns = normals[heard], patterns[heard]
+        solution = deepest(normals)
+        self.solvable = solution is not None
         self.axes = np.zeros((2, learner.weights.size))
         self.axes[:, own] = np.eye(2, inputs)
         if of_a_units:

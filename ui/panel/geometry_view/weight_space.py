@@ -63,8 +63,9 @@ class WeightSpace(Widget):
         paper = Paper(self.field, (0, 0), self._reach)
         key = cut, self._reach, sides.round(9).tobytes()
         if self._ground is None or self._ground[0] != key:
-            self._draw_ground(pen, paper, sides, cut)
-            remark = self._remark(cut, path[-1], paper, sides)
+            solutions = shapes.clip(paper.box.outline, sides)
+            self._draw_ground(pen, paper, sides, solutions, cut)
+            remark = self._remark(cut, path[-1], len(solutions) > 0)
             self._ground = key, pen.surface.subsurface(self.field).copy(), remark
         else:
             pen.surface.blit(self._ground[1], self.field)
@@ -76,7 +77,7 @@ class WeightSpace(Widget):
         self._draw_path(pen, paper.pixels(places))
         marks.caption(pen, self._ground[2], self.field)
 
-    def _remark(self, cut: shapes.Slice, weights: Reals, paper: Paper, sides: Reals) -> str:
+    def _remark(self, cut: shapes.Slice, weights: Reals, in_sight: bool) -> str:
         board = self.board
         if not cut.solvable:
             return said("slice.never")
@@ -85,7 +86,6 @@ class WeightSpace(Widget):
         where = said("slice.deepest" if board.units else "slice.others")
         if weights.shape == (1, 3) and board.biased and not board.units:
             where = said("slice.bias", bias=number(weights[0, 2]))
-        in_sight = len(shapes.clip(paper.box.outline, sides))
         return where if in_sight else said("slice.empty", where=where)
 
     def _slice(self, learner: Linear) -> shapes.Slice:
@@ -94,9 +94,11 @@ class WeightSpace(Widget):
             self._cut = key, shapes.Slice(learner, self.unit(), bool(self.board.units))
         return self._cut[1]
 
-    def _draw_ground(self, pen: Pen, paper: Paper, sides: Reals, cut: shapes.Slice) -> None:
+    def _draw_ground(
+        self, pen: Pen, paper: Paper, sides: Reals, solutions: Reals, cut: shapes.Slice
+    ) -> None:
         self._shade(pen, paper, sides)
-        marks.fill(pen, paper.pixels(shapes.clip(paper.box.outline, sides)), SOLUTIONS)
+        marks.fill(pen, paper.pixels(solutions), SOLUTIONS)
         self._draw_edges(pen, paper, sides, self.board.labels[cut.patterns])
         paper.draw_axes(pen, ("u", "v") if self.board.units else ("w₁", "w₂"))
 
