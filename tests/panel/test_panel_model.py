@@ -156,6 +156,16 @@ def test_steps():
         assert len(events) == made
 
 
+def test_stepping_by_events_goes_on_from_a_drawing_into_training():
+    bench = stocked_bench()
+    bench.settle()
+    bench.pad.put(bench.cards.cards[0])
+    for _ in range(200):
+        bench.step(Runner.step_event)
+        bench.errands.finish()
+    assert bench.training
+
+
 def test_a_machine_that_forgets_does_not_while_it_is_left_alone():
     bench = trained_bench(decay_per_s=0.01, passes=1)
     volts = bench.machine.volts

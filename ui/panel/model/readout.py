@@ -11,6 +11,8 @@ from mark1.ui.panel.model.parts import Part, r_unit_of, row_of, units_of, wires_
 from mark1.ui.panel.model.service import is_seized
 from mark1.ui.panel.words import words
 
+_HYPHEN = re.compile(r"(?<!\w)-(?=\d)")  # that stands for a minus sign
+
 
 def describe(bench: Bench) -> tuple[str, str]:
     part, machine = bench.probe.part, bench.machine
@@ -22,7 +24,7 @@ def describe(bench: Bench) -> tuple[str, str]:
     if part.kind != "r_units" and machine.failed(part.kind)[part.number]:
         fields["state"] = words("readout.failed")
     title, detail = (words(f"readout.{part.kind}{line}", **fields) for line in ("", "_detail"))
-    return title, re.sub(r"-(?=\d)", "−", detail)
+    return _HYPHEN.sub("−", title), _HYPHEN.sub("−", detail)
 
 
 def _cell(bench: Bench, cell: int) -> dict[str, object]:

@@ -137,6 +137,8 @@ class Runner:
         while self.moving and not happened and circuit.env.peek() < math.inf:
             circuit.env.step()
         circuit.watchers.pop()
+        if not self.working and circuit.env.peek() == math.inf:
+            self.advance(math.inf)  # no event would take the clock through the rest of the settling
 
     def step_exposure(self) -> None:
         """Go on to the end of the exposure or, with no operator, until the signals have settled."""
