@@ -19,7 +19,7 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from mark1.camera.aids import has_aids
-from mark1.camera.framing import Framing
+from mark1.camera.framing import Framing, as_stack
 from mark1.errors import InputError
 from mark1.limits import CELLS
 from mark1.machine import Machine
@@ -75,7 +75,8 @@ class Mark1Classifier(
     def partial_fit(self, X: Any, y: Any, classes: ArrayLike | None = None) -> Self:
         """One pass through these patterns.
 
-        The first call names all the classes, and its patterns fix the camera's range and polarity.
+        The first call names all the classes, and its patterns fix the camera for pictures. The
+        range of a feature grows to take in every value that it is trained on.
         """
         one_label = classes is None and type(y) is np.ndarray and y.shape == (1,)
         if one_label and (one := self._one(X)) and (k := self._numbers.get(y.item())) is not None:
@@ -91,6 +92,8 @@ class Mark1Classifier(
             )
         else:
             rows, labels = validate_data(self, _flat(X), y, reset=False)
+            if (framing := self.machine_.framing) and framing.of_bars:
+                self.machine_.framing = framing.widened(rows)
         self._train(rows, labels, 1)
         return self
 
@@ -160,7 +163,7 @@ class Mark1Classifier(
         return self._framed(validate_data(self, _flat(X), reset=False))
 
     def _framed(self, rows: NDArray[Any]) -> Cards:
-        return (self.machine_.framing or Framing()).cards(rows)
+        return (self.machine_.framing or Framing()).new_cards(rows)
 
     def _one(self, X: object) -> single.OneAtATime | None:
         """The short way, if `X` is one card that is ready for the retina as it stands."""
@@ -182,6 +185,8 @@ class Mark1Classifier(
 
 
 def _flat(X: Any) -> Any:
-    """A row for each picture. Anything else is left for scikit-learn to judge."""
+    """A row of greys for each picture. Anything else is left for scikit-learn to judge."""
     stacked = getattr(X, "ndim", 0) > 2 or (isinstance(X, list) and X and np.ndim(X[0]) > 1)
-    return np.reshape(X, (len(X), -1)) if stacked else X
+    if not stacked:
+        return X
+    return np.reshape(as_stack(X) if np.ndim(X[0]) > 2 else X, (len(X), -1))

@@ -99,6 +99,10 @@ class Framing:
         """Whether the patterns are rows of features, each of which is shown as a bar."""
         return len(self.shape) == 1
 
+    def widened(self, rows: Array) -> Framing:
+        """For rows of features: with each one's range stretched to take in these rows too."""
+        return self._fit_bars(np.vstack([self.ground, self.ink, rows]))
+
     def suits(self, stack: Array) -> bool:
         """Whether these patterns are of the size that the framing was fitted to."""
         if self.of_bars or stack.ndim == 2:
@@ -155,14 +159,13 @@ class Framing:
     def _strays(self, pictures: Array) -> NDArray[np.bool_]:
         """Which pictures are plainly on another scale of values, or are negatives."""
         (ground,), (ink,) = self.ground, self.ink
+        middle, past = (ground + ink) / 2, np.greater if ink > ground else np.less
         found = np.zeros(len(pictures), np.bool_)
         for block in _blocks(pictures):
             some = pictures[block]
             span = (some.max(axis=(1, 2)).astype(float) - some.min(axis=(1, 2))) / abs(ink - ground)
-            middle = (ground + ink) / 2
-            lit = some > middle if ink > ground else some < middle
-            negative = rim(lit).mean(axis=1) > 0.8
-            negative[negative] = lit[negative].mean(axis=(1, 2)) > _LEAST_GROUND
+            negative = past(rim(some), middle).mean(axis=1) > 0.8
+            negative[negative] = past(some[negative], middle).mean(axis=(1, 2)) > _LEAST_GROUND
             found[block] = (span > 0) & ((span < 1 / 12) | (span > 12) | negative)
         return found
 
@@ -297,5 +300,7 @@ def _bars(shares: Light) -> Cards:
     row, column = np.indices((SIDE, SIDE))
     feature = row // height * SIDE + column // width
     place = (height - 1 - row % height) * width + column % width  # filled from the foot
+    # Never quite empty or full, since a dark retina and a wholly lit one fire no A-unit.
+    shares = 0.1 + 0.8 * shares
     fill = shares[:, feature.clip(0, features - 1)] * (width * height) - place.astype(np.float32)
     return focus(fill * (feature < features), 0, 0, SIDE)

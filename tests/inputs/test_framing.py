@@ -127,12 +127,13 @@ def test_a_set_of_another_size_is_fitted_afresh():
 @pytest.mark.parametrize("features", [1, 4, 13, 30, 63, 150, 399])
 def test_each_feature_lights_its_own_bar_in_proportion(features):
     framing = Framing.fit([np.full(features, -2), np.full(features, 6)])
-    bars = framing.cards(np.eye(features) * 100 - 2) // 255
+    least, quarter, most = framing.cards(np.outer([-2, 0, 6], np.ones(features))) / 255
+    bars = framing.cards(np.eye(features) * 100 - 2) / 255 - least
     cells = bars.sum(axis=(1, 2))
-    assert bars.sum(axis=0).max() == 1
-    assert cells.min() == cells.max() > 200 / features
-    quarter = framing.cards(np.zeros((1, features))).sum() / 255
-    assert quarter == pytest.approx(cells.sum() / 4, rel=0.01)
+    assert (bars > 0).sum(axis=0).max() == 1
+    assert cells.min() == pytest.approx(cells.max()) and cells.min() > 0.8 * 200 / features
+    assert (quarter - least).sum() == pytest.approx(cells.sum() / 4, rel=0.01)
+    assert least.sum() / most.sum() == pytest.approx(1 / 9, rel=0.03)
 
 
 def test_features_keep_their_range():

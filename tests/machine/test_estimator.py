@@ -98,3 +98,32 @@ def test_a_class_that_was_not_announced_is_refused():
     estimator = Mark1Classifier().partial_fit(X[y < 2], y[y < 2], classes=[0, 1])
     with pytest.raises(InputError, match="'7' is not among"):
         estimator.partial_fit(X[:1], np.array([7]))
+
+
+@pytest.mark.parametrize("resaved", [lambda X: X / 255, lambda X: 255 - X])
+def test_pictures_on_another_scale_or_inverted_are_brought_into_line(resaved):
+    estimator = Mark1Classifier("modern", a_units=300, passes=2).fit(CARDS.cards, CARDS.labels)
+    with pytest.warns(mark1.InputWarning, match="another range or polarity"):
+        answers = estimator.predict(resaved(CARDS.cards[:200]))
+    assert np.mean(answers == estimator.predict(CARDS.cards[:200])) > 0.9
+
+
+def test_colour_pictures_are_seen_as_grey():
+    colour = np.repeat(DIGITS.images[..., None], 3, axis=3)
+    ours, grey = (Mark1Classifier(passes=2).fit(X, DIGITS.target) for X in (colour, DIGITS.images))
+    np.testing.assert_array_equal(ours.predict(colour), grey.predict(DIGITS.images))
+
+
+def test_features_can_be_learned_from_one_row_at_a_time():
+    X, y = load_iris(return_X_y=True)
+    estimator = Mark1Classifier("modern", a_units=500)
+    for i in np.random.default_rng(0).permutation(len(X)):
+        estimator.partial_fit(X[i : i + 1], y[i : i + 1], classes=[0, 1, 2])
+    assert estimator.score(X, y) > 0.85
+
+
+@pytest.mark.parametrize("preset", ["1960", "modern"])
+@pytest.mark.parametrize("gate", ["0001", "0111", "0110", "1110", "1001"])
+def test_the_logic_gates_are_learned(preset, gate):
+    X, y = [[0, 0], [0, 1], [1, 0], [1, 1]], list(gate)
+    assert Mark1Classifier(preset).fit(X, y).predict(X).tolist() == y
