@@ -162,8 +162,8 @@ def _stacked(found: Unframed, framing: Framing | None, features: bool) -> NDArra
     side = math.isqrt(count := stack.shape[1])
     if not is_square(count):
         raise InputError(
-            f"There are {count:,} pixel columns, which is not a square number such as "
-            f"{max(3, round(math.sqrt(count))) ** 2}. Look for a missing or extra column. "
+            f"There are {count:,} pixel columns, which do not make a square picture as "
+            f"{max(3, round(math.sqrt(count))) ** 2} would. Look for a missing or extra column. "
             "A table of measurements goes to `mark1 compare`."
         )
     return stack.reshape(-1, side, side)

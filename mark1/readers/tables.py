@@ -42,7 +42,7 @@ class Table:
         name = f"column {column + 1}" + (
             f" ({self.header[column]!r})" if self.header[column] else ""
         )
-        if len(cells) < width:
+        if len(cells) <= column:
             return self.sheet.ragged(Row(line, cells), width)
         if not cells[column]:
             return self.sheet.fault(line, f"{name} is empty. Put a {wanted} there.")

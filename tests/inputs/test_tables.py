@@ -144,6 +144,7 @@ FAULTS = {
     r"line 4: 'l2' in column 10 \('pixel8'\) is not a number": with_cell(3, 9, "l2"),
     "line 6: 'nan' in column 401": "Title\n\n" + with_cell(3, 400, "nan"),
     "line 5: column 3 .* is empty": with_cell(4, 2, ""),
+    "line 5: column 4 .* is empty": written([*KAGGLE[:4], [*BODY[0][:3], "", *BODY[0][4:-1], ""]]),
     "line 3: column 1 .* is empty": with_cell(2, 0, ""),
     "line 3: '#N/A' .* is not a label": with_cell(2, 0, "#N/A"),
     "line 14: this row has 402 cells where 401": written([*KAGGLE, [*BODY[0], 0]]),
