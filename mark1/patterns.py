@@ -87,6 +87,17 @@ class Patterns:
         renumbered = np.array([number.get(name, -1) for name in self.classes], np.int32)
         return replace(self, class_of=renumbered[self.class_of], classes=classes)
 
+    def check_range(self, trained: Framing | None) -> None:
+        """Refuse features whose bars were drawn to another scale than those of training."""
+        ours = self.framing
+        if not (ours and trained and ours.of_bars):
+            return
+        if (ours.ground, ours.ink) != (trained.ground, trained.ink):
+            raise InputError(
+                "These features were scaled by their own range, and not by the training set's. "
+                "Read them with framing=machine.framing, or the training patterns' framing."
+            )
+
     def only(self, classes: Iterable[object]) -> Patterns:
         """The cards of these classes."""
         kept = sorted_classes(str(name) for name in classes)

@@ -66,6 +66,7 @@ def score(machine: Machine, patterns: Patterns, engine: str = "auto") -> Score:
     """Test a machine on labelled cards, with its own camera and timing."""
     if not len(patterns):
         raise InputError("There are no cards to test on.")
+    patterns.check_range(machine.framing)
     class_of = patterns.filed_under(machine.classes).class_of
     return Score(machine.classes, class_of, readings(machine, patterns.cards, engine))
 

@@ -53,7 +53,9 @@ def train(
     `trace` names a .csv or .vcd file for every event. `watch` is called between exposures, many
     times a second, and interrupts the run by returning True.
     """
+    patterns.check_range(machine.framing if machine.position.exposures else None)
     if test is not None:
+        test.check_range(patterns.framing)
         test = test.filed_under(machine.classes)
     course = Course(machine, patterns, passes)
     used, kept = follow(course, engine, trace, watch)

@@ -1,11 +1,14 @@
 """Keeping only the aids that help. Slant, size or place may be the very thing a task is about."""
 
+import warnings
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from mark1.camera.aids import AIDS, through_aids
+from mark1.errors import InputWarning
 from mark1.limits import CELLS, FULL_LIGHT
 from mark1.patterns import Patterns
 from mark1.settings import Settings
@@ -35,6 +38,19 @@ def vetted(settings: Settings, patterns: Patterns) -> Settings:
             if gains.min() > _LEAST_KEPT and np.log(gains).mean() > np.log(_MEAN_KEPT):
                 kept, before = trial, after
     return kept
+
+
+def warn_of_dropped(asked: Mapping[str, object], settings: Settings, patterns: Patterns) -> None:
+    """Say so if vetting will switch off an aid that the user, and not a preset, switched on."""
+    if wanted := [aid for aid in AIDS if asked.get(aid)]:
+        kept = vetted(settings, patterns)
+        if dropped := [aid for aid in wanted if not getattr(kept, aid)]:
+            warnings.warn(
+                f"vet_aids switches off {' and '.join(dropped)}, which would make these classes "
+                "more alike. To keep every aid as it is set, add vet_aids=false.",
+                InputWarning,
+                stacklevel=3,
+            )
 
 
 def _separations(settings: Settings, sample: Patterns) -> NDArray[Any]:

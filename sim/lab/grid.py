@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from mark1.camera.vetting import vetted
+from mark1.camera.vetting import vetted, warn_of_dropped
 from mark1.errors import InputError, InputWarning
 from mark1.limits import CELLS
 from mark1.machine import Machine
@@ -83,6 +83,8 @@ def parse_axes(vary: Iterable[tuple[str, Iterable[object]]]) -> dict[str, list[A
             raise InputError("Each run of a sweep has a seed of its own. Use --wirings for more.")
         if row.name in axes:
             raise InputError(f"{row.name} is varied twice. Give all its values in one list.")
+        if isinstance(values, str) or not np.iterable(values):
+            raise InputError(f"{row.name} needs a list of values, such as [{values!r}].")
         axes[row.name] = list(dict.fromkeys(map(row.parse, values)))
         if not axes[row.name]:
             raise InputError(f"{row.name} has no values to take. Write {row.name}=A,B,C.")
@@ -112,6 +114,8 @@ def points_of(
         settings = _at(here, Settings.of, **asked)
         if (key := tuple(getattr(settings, name) for name in READ_WITH)) not in decks:
             patterns, test = read(settings)
+            if test:
+                test.check_range(patterns.framing)
             decks[key] = patterns, test and test.filed_under(patterns.classes)
         machine = _at(here, Machine, decks[key][0].classes, settings)
         board = None if settings.wiring in WIRINGS else machine.hardware.plugboard
@@ -120,6 +124,7 @@ def points_of(
             # The row will give the file's a_units, by which a preset may choose other values.
             settings = _at(here, Settings.of, **asked | {"a_units": settings.a_units})
         points[settings] = Point(settings, *decks[key], board)
+        warn_of_dropped(asked, settings, decks[key][0])
     if target is None:
         return list(points.values())
     matched = [_matched(point, target) for point in points.values()]

@@ -238,3 +238,9 @@ def test_a_heat_map_puts_each_mean_in_its_place():
     means = found.estimate("activity").mean.reshape(2, 3)
     [image] = plot_sweep(found, "activity").axes[0].images
     assert image.get_array().tolist() == means[::-1].T.tolist()
+
+
+@pytest.mark.parametrize("lone", ["128", 128])
+def test_a_lone_value_is_not_taken_for_a_list_of_its_digits(lone):
+    with pytest.raises(mark1.InputError, match="a_units needs a list"):
+        sweep(BARS, {"a_units": lone})

@@ -50,6 +50,7 @@ def train(
 ) -> None:
     """Train a machine, and report how it did."""
     import mark1
+    from mark1.camera.vetting import warn_of_dropped
     from mark1.files.atomic import check_outputs
 
     changes = o.changes_from(preset, config, seed, sets)
@@ -65,6 +66,7 @@ def train(
         patterns, test, holdout, machine.framing if machine else None
     )
     machine = machine or mark1.Machine(cards.classes, settings)
+    warn_of_dropped(changes, settings, cards)
 
     with _ctrl_c() as stop, progress_bar("Training", settings.passes) as show:
 
@@ -86,6 +88,8 @@ def train(
         print(describe(machine, report))
     if report.stopped == "pass limit" and report.passes and report.train_accuracy != 1:
         say("\n".join(mark1.diagnose(machine, cards)))
+    if trace:
+        say(f"Wrote {trace}")
     if stop.is_set():
         say(f"Interrupted. What was learned is saved in {save}; go on with --resume {save}")
         raise typer.Exit(130)
