@@ -185,3 +185,58 @@ def test_a_teacher_marks_many_machines_into_one_safe_csv(cli):
 def test_help_imports_nothing_heavy():
     code = "import sys, mark1.ui.cli.app; print({'numpy', 'pygame', 'rich'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
+
+
+def test_classify_names_each_picture_of_a_folder(cli):
+    cli("train", "alphabet", "--save", "m")
+    mark1.export_cards(mark1.read_patterns("alphabet").only("EX"), "pictures")
+    found = {
+        Path(row["file"]): row["label"] for row in cli("classify", "m", "pictures", "--json").json
+    }
+    assert found == {file: file.parent.name for file in Path("pictures").glob("*/*.png")}
+
+
+def test_a_class_with_a_comma_can_be_picked(cli):
+    np.savez("s.npz", images=mark1.read_cards("alphabet")[:3], labels=["Lee, A", "B", "C"])
+    cli("train", "s.npz", "--classes", 'B, "Lee, A"', "--save", "m")
+    assert mark1.load("m").classes == ("B", "Lee, A")
+
+
+@pytest.mark.parametrize("command", [("train",), ("sweep", "--wirings=1", "--no-plots", "--out=s")])
+def test_an_aid_that_was_asked_for_is_not_dropped_in_silence(cli, command):
+    marks = np.zeros((2, 20, 20), np.uint8)
+    marks[0, 2:6, 2:6] = marks[1, 12:16, 12:16] = 255
+    np.savez("places.npz", images=marks, labels=["top", "foot"])
+    modern = *command, "places.npz", "--preset=modern", "--set=a_units=50"
+    assert "vet_aids switches off centre" in cli(*modern, "--set=centre=true").err
+    assert "vet_aids" not in cli(*modern).err
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs a POSIX pipe")
+def test_files_are_written_though_nobody_reads_the_output(tmp_path):
+    reader, writer = os.pipe()
+    os.close(reader)
+    command = [sys.executable, "-m", "mark1", "inspect", "bars", "--out", tmp_path]
+    ended = subprocess.run(
+        command, stdout=writer, env=os.environ | {"PYTHONUNBUFFERED": "1"}, check=False
+    )
+    os.close(writer)
+    assert ended.returncode == 0
+    assert (tmp_path / "inspect.png").exists()
+
+
+def test_features_scaled_by_their_own_range_are_refused():
+    rows, labels = np.arange(20.0).reshape(10, 2), list("aaaaabbbbb")
+    cards, own = mark1.from_arrays(rows, labels), mark1.from_arrays(rows[5:], labels[5:])
+    machine = mark1.Machine(cards.classes)
+    mark1.train(machine, cards)
+    for misuse in (
+        lambda: mark1.score(machine, own),
+        lambda: mark1.train(machine, own),
+        lambda: mark1.train(machine, cards, own),
+        lambda: mark1.sweep(cards, test=own),
+    ):
+        with pytest.raises(mark1.InputError, match="framing="):
+            misuse()
+    alike = mark1.from_arrays(rows[5:], labels[5:], framing=machine.framing)
+    assert mark1.score(machine, alike).accuracy == 1

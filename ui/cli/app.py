@@ -1,6 +1,5 @@
 """The `mark1` command. Each subcommand imports what it needs only when it runs."""
 
-import io
 import logging
 import sys
 import warnings
@@ -10,7 +9,7 @@ import typer
 from mark1.errors import InputError, InputWarning
 from mark1.ui.cli import compare, panel, questions, reference, train
 from mark1.ui.cli.lab import damage, inspect, reproduce, sweep, theory
-from mark1.ui.cli.output import say
+from mark1.ui.cli.output import prepare_stdout, say
 
 app = typer.Typer(
     help="Rosenblatt's 1960 Mark I Perceptron, simulated from photocell to motor. "
@@ -37,8 +36,7 @@ for _module in (
 
 def main(arguments: list[str] | None = None) -> None:
     """Run a command. Bad input ends it with a message and status 2."""
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(encoding="utf-8")  # a Windows pipe could not take every class name
+    prepare_stdout()
     log = logging.getLogger("mark1")
     log.handlers, log.propagate = [logging.StreamHandler()], False
     log.setLevel(logging.INFO)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import csv
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -72,7 +73,9 @@ def settings_from(
 
 
 def class_names(classes: str | None) -> list[str]:
-    return [name.strip() for name in (classes or "").split(",") if name.strip()]
+    """A name with a comma in it goes in double quotes, as in a CSV file."""
+    rows = csv.reader((classes or "").splitlines(), skipinitialspace=True)
+    return [name.strip() for row in rows for name in row if name.strip()]
 
 
 @dataclass(frozen=True)

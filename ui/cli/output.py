@@ -1,9 +1,28 @@
 """Results go to standard output; progress and warnings go to standard error."""
 
+import io
 import json
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from typing import Any
+
+
+class _Pipe(io.FileIO):
+    def write(self, data: Any, /) -> int:
+        try:
+            return super().write(data)
+        except BrokenPipeError:
+            return len(data)
+
+
+def prepare_stdout() -> None:
+    """Take every class name, even on Windows, and still write our files after `| head` has left."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
+        if sys.stdout is sys.__stdout__ and not sys.stdout.isatty():
+            pipe = io.BufferedWriter(_Pipe(sys.stdout.fileno(), "w", closefd=False))
+            sys.stdout = io.TextIOWrapper(pipe, "utf-8", "backslashreplace", line_buffering=True)
 
 
 def say(message: str) -> None:

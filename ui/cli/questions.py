@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -27,7 +28,7 @@ _WIDEST_CONFUSION = 12
 
 @commands.command()
 def test(
-    machines: Annotated[list[Path], Argument(metavar="MACHINE...", help="Saved machines.")],
+    machines: Annotated[list[Path], Argument(metavar="MACHINE", help="Saved machines.")],
     patterns: o.PatternsArgument,
     classes: o.Classes = None,
     out: Annotated[
@@ -97,17 +98,23 @@ def _print_score(score: Score) -> None:
 @commands.command()
 def classify(
     machine_file: o.MachineArgument,
-    files: Annotated[list[str], Argument(metavar="FILE...", help="Pictures, grids or sets.")],
+    files: Annotated[list[str], Argument(metavar="FILE", help="Pictures, folders, grids or sets.")],
     encoding: o.Encoding = "utf-8",
     label_column: o.LabelColumn = None,
     as_json: o.Json = False,
 ) -> None:
-    """Say which class each picture, or each card of a set, belongs to."""
+    """Name the class of each picture, or of each card of a set."""
     import numpy as np
 
     import mark1
+    from mark1.readers.folders import pictures_in
 
     machine = mark1.load(machine_file)
+    files = [
+        str(file)
+        for given in files
+        for file in (pictures_in(Path(given)) if os.path.isdir(given) else [given])  # noqa: PTH112
+    ]
     reader = o.Reader(machine.settings, None, encoding, label_column)
     stacks = [reader.cards(file, machine.framing) for file in files]
     places = [

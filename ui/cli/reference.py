@@ -87,9 +87,9 @@ def settings(
     cells = (
         (
             row["name"],
-            f"{str(row['value']).lower()} {row['unit']}",
+            row["value"] if isinstance(row["value"], str) else str(row["value"]).lower(),
             ", ".join(filter(None, (row["grade"], row["source"]))),
-            f"{row['about']} ({row['range']})",
+            f"{row['about']} ({' '.join(filter(None, (row['range'], row['unit'])))})",
         )
         for row in rows
     )

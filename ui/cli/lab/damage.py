@@ -45,7 +45,7 @@ def damage(
     label_column: o.LabelColumn = None,
     as_json: o.Json = False,
 ) -> None:
-    """Train a machine, then see what it survives: failing parts and altered cards."""
+    """See what a machine survives: failing parts and altered cards."""
     import mark1
     from mark1.sim.lab import harms
 

@@ -36,7 +36,7 @@ def inspect(
     label_column: o.LabelColumn = None,
     as_json: o.Json = False,
 ) -> None:
-    """See whether a wiring suits some patterns, and whether any weights solve them."""
+    """See whether a wiring suits some patterns, and can solve them."""
     import mark1
     from mark1.sim.lab import inspection
 

@@ -38,7 +38,7 @@ def reproduce(
     seed: Annotated[int, Option(metavar="N", help="Another seed draws other wirings.")] = 0,
     as_json: o.Json = False,
 ) -> None:
-    """Run published experiments again, and set the results side by side."""
+    """Run published experiments again, and compare the results."""
     from mark1.sim.experiments import running
 
     wanted = running.chosen(*names or ())
