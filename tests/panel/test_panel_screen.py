@@ -111,6 +111,17 @@ def test_no_type_is_under_11_pixels():
     assert Pen(pygame.Surface((1, 1)), 1).type(theme.SMALL).px == 11
 
 
+def test_digits_keep_their_spacing_wherever_the_line_starts():
+    inked = []
+    for width in range(40, 44):
+        pen = Pen(pygame.Surface((50, 20), pygame.SRCALPHA), 1)
+        pen.text("100", pygame.Rect(0, 0, width, 20), align="centre")
+        inked.append(
+            pygame.image.tobytes(pen.surface.subsurface(pen.surface.get_bounding_rect()), "RGBA")
+        )
+    assert len(set(inked)) == 1
+
+
 def test_redrawing_only_what_changed_gives_the_whole_picture(panel):
     service.zero_weights(panel.bench)
     panel.bench.pad.put(panel.bench.cards.cards[0])

@@ -79,7 +79,7 @@ def write(
     for run in set_line(text, style)[0]:
         if run.text != " ":
             picture, dx, dy = _picture(run.text, run.font, style.px, colour)
-            surface.blit(picture, (round(left + run.x) + dx, baseline + dy))
+            surface.blit(picture, (round(left) + round(run.x) + dx, baseline + dy))
 
 
 @lru_cache(64)
