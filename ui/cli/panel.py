@@ -31,7 +31,7 @@ Screenshot = Annotated[
 ]
 Size = Annotated[str | None, Option(metavar="WxH", help="From 1024x640 to 7680x4320.")]
 
-_SMALLEST, _LARGEST, _SCREENSHOT_SIZE = (1024, 640), (7680, 4320), (1920, 1080)
+_LARGEST, _SCREENSHOT_SIZE = (7680, 4320), (1920, 1080)
 
 
 @commands.command()
@@ -149,9 +149,11 @@ def _show(
 
 
 def _parse_size(size: str) -> tuple[int, int]:
+    from mark1.ui.panel.kit.theme import SMALLEST_WINDOW as SMALLEST
+
     if found := re.fullmatch(r"\s*(\d{1,5})\s*[xX×]\s*(\d{1,5})\s*", size):
         width, height = map(int, found.groups())
-        if _SMALLEST[0] <= width <= _LARGEST[0] and _SMALLEST[1] <= height <= _LARGEST[1]:
+        if SMALLEST[0] <= width <= _LARGEST[0] and SMALLEST[1] <= height <= _LARGEST[1]:
             return width, height
     raise InputError(f"--size cannot be {size!r}. It takes WxH, from 1024x640 to 7680x4320.")
 
