@@ -129,11 +129,12 @@ def _guessed(table: Table, columns: list[int], whole: Callable[[int], bool]) -> 
     """The end column that does not look like the rest."""
     first, last = columns[0], columns[-1]
     worded = [k for k in columns if _is_worded(table, k, share=0.5)]
-    if len(worded) > 1:
+    # Amid measurements, a column of text is as likely to be one of them as the label.
+    if len(worded) > 1 or (set(worded) - {first, last} and not is_square(len(columns) - 1)):
         raise InputError(
-            f"{table.sheet.path} has text in columns "
-            f"{listed([table.header[k] or str(k + 1) for k in worded])}. "
-            "Say which holds the labels with --label-column."
+            f"{table.sheet.path} has text in "
+            f"{listed([table.header[k] or f'column {k + 1}' for k in worded])}. "
+            "Say which column holds the labels with --label-column."
         )
     if worded:
         return worded[0]

@@ -223,3 +223,9 @@ def test_a_numeric_label_among_features_is_the_one_that_repeats(saved):
     wine = load_wine()
     numbers, labels = read_rows(saved(written(np.c_[wine.target, wine.data])))
     assert (numbers == wine.data).all() and labels == [str(k) for k in wine.target]
+
+
+def test_text_amid_features_is_not_taken_for_the_label(saved):
+    path = saved("Survived,Sex,Age,Fare\n0,m,22,7.25\n1,f,38,71.28\n1,f,26,7.92\n")
+    with pytest.raises(InputError, match=r"text in 'Sex'.*--label-column"):
+        read_rows(path)
