@@ -79,8 +79,8 @@ class Mark1Classifier(
         range of a feature grows to take in every value that it is trained on.
         """
         one_label = classes is None and type(y) is np.ndarray and y.shape == (1,)
-        if one_label and (one := self._one(X)) and (k := self._numbers.get(y.item())) is not None:
-            one.learn(X, k)
+        one = self._one(X) if one_label else None
+        if one and (k := self._numbers.get(y.item())) is not None and one.learn(X, k):
             return self
         if not hasattr(self, "machine_"):
             if classes is None:
@@ -106,8 +106,7 @@ class Mark1Classifier(
 
     def predict(self, X: Any) -> NDArray[Any]:
         """The machine's answer, or the nearest class where it has none."""
-        if one := self._one(X):
-            k = one.nearest(X)
+        if (one := self._one(X)) and (k := one.nearest(X)) != single.DECLINED:
             return self.classes_[k : k + 1].copy()
         best = self._scores(X).argmax(axis=1)
         return self.classes_[best]  # type: ignore[no-any-return]
@@ -162,8 +161,12 @@ class Mark1Classifier(
         check_is_fitted(self, "machine_")
         return self._framed(validate_data(self, _flat(X), reset=False))
 
+    @property
+    def _framing(self) -> Framing:
+        return self.machine_.framing or Framing()
+
     def _framed(self, rows: NDArray[Any]) -> Cards:
-        return (self.machine_.framing or Framing()).new_cards(rows)
+        return self._framing.new_cards(rows)
 
     def _one(self, X: object) -> single.OneAtATime | None:
         """The short way, if `X` is one card that is ready for the retina as it stands."""
@@ -176,7 +179,7 @@ class Mark1Classifier(
         if hardware is not machine.hardware:
             s, as_it_stands = (
                 machine.settings,
-                self.n_features_in_ == CELLS and np.shares_memory(self._framed(X), X),
+                self.n_features_in_ == CELLS and np.shares_memory(self._framing.cards(X), X),
             )
             plain = as_it_stands and not (has_aids(s) or s.copies or obstacle_to_training(s))
             one = single.OneAtATime(machine) if plain and single.suits(machine) else None

@@ -3,6 +3,7 @@
 import os
 import secrets
 import shutil
+import zipfile
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -25,8 +26,15 @@ def replacing(path: StrPath) -> Iterator[Path]:
         draft.replace(target)
 
 
-def check_outputs(outputs: Iterable[StrPath | None], inputs: Iterable[StrPath | None] = ()) -> None:
-    """Refuse, before any work, an output that cannot be written or that would replace an input."""
+def check_outputs(
+    outputs: Iterable[StrPath | None],
+    inputs: Iterable[StrPath | None] = (),
+    save: StrPath | None = None,
+) -> None:
+    """Refuse, before any work, an output that cannot be written or that would replace an input.
+
+    Only the output `save` may replace a saved machine: after `--out *.mark1` the first would go.
+    """
     from mark1.readers.idx import labels_file
 
     sources = [Path(source) for source in inputs if source and Path(source).exists()]
@@ -34,10 +42,12 @@ def check_outputs(outputs: Iterable[StrPath | None], inputs: Iterable[StrPath | 
         with suppress(InputError):
             sources.append(labels_file(source))
     taken: set[Path] = set()
-    for output in map(Path, filter(None, outputs)):
+    for output in map(Path, filter(None, [save, *outputs])):
         with _draft_of(output):
             if output.exists() and any(_holds(source, output) for source in sources):
                 raise InputError(f"{output} is an input of this command. Choose another name.")
+            if output != (save and Path(save)) and zipfile.is_zipfile(output):
+                raise InputError(f"{output} is a saved machine or an archive. Choose another name.")
         if output.resolve() in taken:
             raise InputError(f"{output} is named for two outputs. Give each its own name.")
         taken.add(output.resolve())

@@ -33,6 +33,8 @@ def _array(path: Path, archive: ZipFile, name: str) -> NDArray[Any]:
     names = [
         member.removesuffix(".npy") for member in archive.namelist() if member.endswith(".npy")
     ]
+    if "machine.json" in archive.namelist():
+        raise InputError(f"{path} is a saved machine, not patterns. Check the order of the names.")
     if not names:
         raise InputError(
             f"{path} is a workbook or an archive, not a set of patterns. "

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mark1.compiled import bound, inlined, kernel
-from mark1.limits import CELLS
+from mark1.limits import CELLS, SIDE
 from mark1.machine import Machine
 from mark1.parts.association import SLACK, Activity, active_for, count_active, list_active
 from mark1.parts.hardware import AUnits
@@ -17,6 +17,8 @@ from mark1.rule import largest, score_classes
 from mark1.sim.fast.loops import learn
 from mark1.sim.procedures import Desk, clear_desk
 from mark1.spec import Spec
+
+DECLINED = -1
 
 _MOST_CELL_UNITS = 2**25
 _GATHER = np.uint64(0x0102040810204080)  # multiplying by it brings eight bytes' low bits together
@@ -45,7 +47,8 @@ def suits(machine: Machine) -> bool:
 class OneAtATime:
     """Answers for, and learns from, single flat cards on a machine that the fast engine can run.
 
-    It holds for as long as `machine.hardware` is still its `hardware`.
+    It declines a card that lights no cell, or most of the top and bottom rows, since the camera may
+    have to rescale or reverse it. It holds while `machine.hardware` is still its `hardware`.
     """
 
     def __init__(self, machine: Machine) -> None:
@@ -65,18 +68,21 @@ class OneAtATime:
         self._expose = bound(_expose, spec, layer, pots, desk, *slot, then=(card, 0, 0))
 
     def nearest(self, card: Cards) -> int:
-        """The class with the best score, for a contiguous uint8 card of shape (1, 400)."""
+        """The class with the best score, or DECLINED. A card is contiguous uint8, (1, 400)."""
         return self._nearest(card, self.machine.position.exposures)
 
-    def learn(self, card: Cards, k: int) -> None:
-        """A whole pass through a deck of this one card."""
+    def learn(self, card: Cards, k: int) -> bool:
+        """Make a whole pass through a deck of this one card, unless it is declined."""
         machine, position = self.machine, self.machine.position
         corrections = self._expose(card, k, position.exposures)
+        if corrections == DECLINED:
+            return False
         position.clock_ms += machine.settings.machine_ms(1, corrections)
         position.exposures += 1
         position.corrections += corrections
         position.end_pass()
         machine.signals = None
+        return True
 
 
 @kernel
@@ -89,7 +95,8 @@ def _nearest(
     card: Cards,
     exposures: int,
 ) -> int:
-    _fire(spec, layer, card[0])
+    if not _fire(spec, layer, card[0]):
+        return DECLINED
     active = active_for(layer.activity, 0)
     if spec.averaging:
         for r in range(spec.r_units):
@@ -114,13 +121,15 @@ def _expose(
     k: int,
     exposure: int,
 ) -> int:
-    _fire(spec, layer, card[0])
+    if not _fire(spec, layer, card[0]):
+        return DECLINED
     class_of[0] = k
     return learn(spec, pots, desk, layer.activity, class_of, order, exposure)[2]
 
 
 @kernel
-def _fire(spec: Spec, layer: _Layer, card: Cards) -> None:
+def _fire(spec: Spec, layer: _Layer, card: Cards) -> bool:
+    """List the active A-units, and say whether the card is a mark on a dark ground."""
     cells, _, a_units, lit, net, net_words, fired, activity = layer
     count = 0
     for cell in range(CELLS):
@@ -142,6 +151,11 @@ def _fire(spec: Spec, layer: _Layer, card: Cards) -> None:
         fired[0, word] = bits
     count_active(fired, activity.starts)
     list_active(fired, activity.units)
+    at_the_edges = 0
+    for column in range(SIDE):
+        at_the_edges += trips(cells, column, card[column])
+        at_the_edges += trips(cells, CELLS - 1 - column, card[CELLS - 1 - column])
+    return count > 0 and at_the_edges <= SIDE
 
 
 @inlined

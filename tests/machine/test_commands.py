@@ -152,14 +152,20 @@ def test_no_output_replaces_an_input(cli):
     os.link("m.csv", "twin.csv")
     for command in (
         "export m.csv --weights twin.csv",
-        "train bars --resume m.csv --trace m.csv",
         "test m.csv bars --out m.csv",
     ):
         assert "is an input" in cli(*command.split()).err
+    for command in ("train bars --resume m.csv --trace m.csv", "test --out m.csv other bars"):
+        assert "is a saved machine" in cli(*command.split()).err
     assert Path("m.csv").read_bytes() == before
     for name in ("set-images.gz", "set-labels.gz"):
         Path(name).touch()
     assert "is an input" in cli("train", "set-images.gz", "--save", "set-labels.gz").err
+
+
+def test_a_machine_given_as_patterns_is_named_for_what_it_is(cli):
+    cli("train", "bars", "--save", "m")
+    assert "m is a saved machine, not patterns" in cli("train", "m").err
 
 
 def test_show_prints_and_writes_the_retina(cli):

@@ -127,3 +127,12 @@ def test_features_can_be_learned_from_one_row_at_a_time():
 def test_the_logic_gates_are_learned(preset, gate):
     X, y = [[0, 0], [0, 1], [1, 0], [1, 1]], list(gate)
     assert Mark1Classifier(preset).fit(X, y).predict(X).tolist() == y
+
+
+def test_one_negative_is_reversed_as_a_batch_of_them_is():
+    X = mark1.task("shapes").train.cards.reshape(-1, 400)
+    estimator = Mark1Classifier().fit(X, np.arange(len(X)) % 3)
+    with pytest.warns(mark1.InputWarning):
+        assert [estimator.predict(~x[None])[0] for x in X[:30]] == estimator.predict(
+            ~X[:30]
+        ).tolist()

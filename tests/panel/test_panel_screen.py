@@ -1,4 +1,5 @@
 import io
+import signal
 from pathlib import Path
 
 import numpy as np
@@ -270,8 +271,14 @@ def test_closing_asks_about_unsaved_work_and_saving_asks_before_replacing(panel)
 
 
 def test_unsaved_work_outlives_a_fault_in_the_panel(panel):
-    with pytest.raises(ZeroDivisionError, match="rescued"), files.rescuing(panel.bench):
+    with pytest.raises(ZeroDivisionError), files.rescuing(panel.bench):
         raise ZeroDivisionError
+    assert len(mark1.load("rescued.mark1").cards) == 6
+
+
+def test_unsaved_work_outlives_a_logout(panel):
+    with pytest.raises(SystemExit), files.rescuing(panel.bench):
+        signal.raise_signal(signal.SIGTERM)
     assert len(mark1.load("rescued.mark1").cards) == 6
 
 

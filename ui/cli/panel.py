@@ -87,7 +87,10 @@ def demo(
     size: Size = None,
     as_json: o.Json = False,
 ) -> None:
-    """Watch the 1960 machine learn the alphabet: on the panel, or here if there is no display."""
+    """Watch the 1960 machine learn the alphabet.
+
+    It runs on the panel, or here if there is no display.
+    """
     settings = o.settings_from(preset, config, seed, sets)
 
     def make_bench() -> Bench:

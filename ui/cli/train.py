@@ -59,8 +59,7 @@ def train(
         machine.adjust(**changes)
     settings = machine.settings if machine else Settings.of(**changes)
     inputs = [patterns, test, config, settings.wiring]
-    check_outputs([save, trace], inputs)
-    check_outputs([trace], [resume])
+    check_outputs([trace], inputs, save)
     reader = o.Reader(settings, classes, encoding, label_column)
     cards, test_cards = reader.training_and_test(
         patterns, test, holdout, machine.framing if machine else None

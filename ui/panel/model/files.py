@@ -1,6 +1,9 @@
 """Opening, saving and exporting. What cannot be opened changes nothing."""
 
+import logging
 import os
+import signal
+import sys
 import warnings
 import zipfile
 from collections.abc import Callable, Iterator
@@ -125,14 +128,17 @@ def export(bench: Bench, folder: Path) -> None:
 
 @contextmanager
 def rescuing(bench: Bench) -> Iterator[None]:
-    """Should the panel itself fail, keep the unsaved work in a new file."""
+    """Should the panel fail, or be ended as by a logout, keep the unsaved work in a new file."""
+    before = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     try:
         yield
-    except Exception as fault:
+    except (Exception, SystemExit):
         if bench.unsaved and bench.shows("files"):
             save(bench.machine, path := free_name(folder_of(bench), "rescued", SUFFIX))
-            fault.add_note(words("notice.saved", path=path))
+            logging.getLogger("mark1").warning(words("notice.saved", path=path))
         raise
+    finally:
+        signal.signal(signal.SIGTERM, before)
 
 
 def _install(bench: Bench, path: Path, runner: Runner) -> None:
