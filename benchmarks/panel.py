@@ -2,9 +2,10 @@
 
 Flat-out frames are timed by the drawing thread's processor time, and stalls by the wall clock, in
 the best of three spells.
-With no display the window is SDL's dummy, so copying it to a real screen is left out.
+The window is SDL's dummy unless SDL_VIDEODRIVER names another, so copying it to a real screen is left out.
 """
 
+import os
 import threading
 import time
 from collections.abc import Callable, Iterator
@@ -83,6 +84,7 @@ def longest_frame(panel: Panel) -> float:
 
 
 def idle_share(panel: Panel, seconds: float = 5) -> float:
+    os.environ.setdefault("SDL_VIDEODRIVER", "dummy")
     window.has_display()
     pygame.display.set_mode(SIZE)
     readings = []
