@@ -2,7 +2,7 @@
 
 Flat-out frames are timed by the drawing thread's processor time, and stalls by the wall clock, in
 the best of three spells.
-The window is SDL's dummy unless SDL_VIDEODRIVER names another, so copying it to a real screen is left out.
+The window is SDL's dummy, so copying it to a real screen is left out.
 """
 
 import os
