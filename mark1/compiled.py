@@ -1,8 +1,10 @@
 """numba, with a cache that notices an edit to any compiled source."""
 
+import atexit
 import hashlib
 import logging
 import os
+import shutil
 import tempfile
 from collections.abc import Callable, Mapping
 from contextlib import suppress
@@ -96,7 +98,10 @@ def _cache_folder() -> Path:
     folder = root / digest.hexdigest()[:16]
     with suppress(OSError):
         folder.mkdir(parents=True, exist_ok=True)
-    return folder if os.access(folder, os.W_OK) else Path(tempfile.mkdtemp(prefix="mark1-"))
+    if not os.access(folder, os.W_OK):
+        folder = Path(tempfile.mkdtemp(prefix="mark1-"))
+        atexit.register(shutil.rmtree, folder, ignore_errors=True)
+    return folder
 
 
 class _Announcer(event.Listener):  # type: ignore[misc]
