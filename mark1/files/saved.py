@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from mark1.camera.framing import Framing
 from mark1.errors import InputError
 from mark1.files.atomic import StrPath, replacing
+from mark1.files.names import MACHINE_HEADER
 from mark1.limits import CELLS, MAX_PATTERNS, MAX_WIRES, SIDE
 from mark1.machine import Machine, Position
 from mark1.parts.plugboard import Plugboard
@@ -23,7 +24,6 @@ from mark1.settings import Settings
 
 FORMAT = "mark1-machine"
 VERSION = 1
-_HEADER = "machine.json"
 _MOST_BYTES = 2**30  # of one member: 2,000,000 cards, the largest there can be, take 0.8 GB
 
 Arrays = dict[str, NDArray[Any]]
@@ -47,7 +47,7 @@ def save(machine: Machine, path: StrPath) -> None:
         replacing(path) as draft,
         zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive,
     ):
-        archive.writestr(_HEADER, json.dumps(header, indent=1))
+        archive.writestr(MACHINE_HEADER, json.dumps(header, indent=1))
         for name, array in arrays.items():
             with archive.open(f"{name}.npy", "w") as member:
                 np.save(member, array, allow_pickle=False)
@@ -59,7 +59,7 @@ def load(path: StrPath) -> Machine:
         with Path(path).open("rb") as file, zipfile.ZipFile(file) as archive:
             if any(member.file_size > _MOST_BYTES for member in archive.infolist()):
                 raise ValueError("it is larger than any machine")
-            header = json.loads(archive.read(_HEADER))
+            header = json.loads(archive.read(MACHINE_HEADER))
             _require(header["format"] == FORMAT, "format")
             if header["version"] <= VERSION:
                 return _restore(header, np.lib.npyio.NpzFile(file, allow_pickle=False))

@@ -11,6 +11,7 @@ from numpy.lib import format as npy
 from numpy.typing import NDArray
 
 from mark1.errors import InputError
+from mark1.files.names import MACHINE_HEADER
 from mark1.patterns import listed
 from mark1.readers.opening import Unframed, check_size, damaged, opened
 
@@ -33,7 +34,7 @@ def _array(path: Path, archive: ZipFile, name: str) -> NDArray[Any]:
     names = [
         member.removesuffix(".npy") for member in archive.namelist() if member.endswith(".npy")
     ]
-    if "machine.json" in archive.namelist():
+    if MACHINE_HEADER in archive.namelist():
         raise InputError(f"{path} is a saved machine, not patterns. Check the order of the names.")
     if not names:
         raise InputError(

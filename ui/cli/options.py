@@ -9,11 +9,13 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
+import mark1
 from mark1.errors import InputError
 from mark1.settings import Settings, parse_settings
 
 if TYPE_CHECKING:
     from mark1.camera.framing import Framing
+    from mark1.machine import Machine
     from mark1.patterns import Cards, Patterns
 
 PATTERNS_HELP = (
@@ -70,6 +72,15 @@ def settings_from(
     preset: str | None, config: Path | None, seed: int | None, sets: list[str] | None
 ) -> Settings:
     return Settings.of(**changes_from(preset, config, seed, sets))
+
+
+def saved_or_new(path: Path | None, changes: dict[str, Any]) -> tuple[Machine | None, Settings]:
+    """A saved machine, adjusted, with its settings; or only the settings for a new one."""
+    if path is None:
+        return None, Settings.of(**changes)
+    machine = mark1.load(path)
+    machine.adjust(**changes)
+    return machine, machine.settings
 
 
 def class_names(classes: str | None) -> list[str]:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import itertools
 import os
 import signal
 import threading
@@ -14,7 +13,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 from typer import Option
 
-from mark1.settings import Settings
+from mark1.files.names import MACHINE_SUFFIX, free_name
 from mark1.ui.cli import options as o
 from mark1.ui.cli.output import duration, percent, print_json, progress_bar, say
 
@@ -54,10 +53,7 @@ def train(
     from mark1.files.atomic import check_outputs
 
     changes = o.changes_from(preset, config, seed, sets)
-    machine = mark1.load(resume) if resume else None
-    if machine:
-        machine.adjust(**changes)
-    settings = machine.settings if machine else Settings.of(**changes)
+    machine, settings = o.saved_or_new(resume, changes)
     inputs = [patterns, test, config, settings.wiring]
     check_outputs([trace], inputs, save)
     reader = o.Reader(settings, classes, encoding, label_column)
@@ -134,5 +130,4 @@ def _ctrl_c() -> Iterator[threading.Event]:
 def _spare_name(save: Path | None) -> Path:
     """A new file beside the one that was asked for, which may hold a finished machine."""
     near = save or (Path() if os.access(".", os.W_OK) else Path.home()) / "machine"
-    names = (f"{near.stem}.interrupted{f'-{n}' if n > 1 else ''}.mark1" for n in itertools.count(1))
-    return next(path for path in map(near.with_name, names) if not path.exists())
+    return free_name(near.parent, f"{near.stem}.interrupted", MACHINE_SUFFIX)

@@ -11,6 +11,7 @@ from pygame import Rect, Surface
 from pygame.event import Event
 
 from mark1.files.atomic import replacing
+from mark1.files.names import free_name
 from mark1.ui.panel.chrome import HEADER_UNITS, STATUS_UNITS, Header, StatusLine, Tab
 from mark1.ui.panel.dialogs import dialog_for
 from mark1.ui.panel.dialogs.pages import FactsPage, KeysPage
@@ -210,7 +211,7 @@ class Panel:
         self.page = Tour(view.regions)
 
     def _take_screenshot(self) -> None:
-        path = files.free_name(files.folder_of(self.bench), "mark1-panel", ".png")
+        path = free_name(files.folder_of(self.bench), "mark1-panel", ".png")
         said = words("notice.saved", path=path)
         picture = self.screen.surface.copy()
         self.bench.errands.run(partial(write_png, picture, path), lambda _: self.bench.say(said))

@@ -5,17 +5,14 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
-import mark1
-from mark1.settings import Settings
 from mark1.ui.cli.output import progress_bar
 
 if TYPE_CHECKING:
     from mark1.files.atomic import StrPath
-    from mark1.machine import Machine
     from mark1.sim.lab.intervals import Estimate
 
 Out = Annotated[
@@ -25,15 +22,6 @@ Jobs = Annotated[int | None, Option(metavar="N", help="Workers; all the cores if
 Saved = Annotated[
     Path | None, Option("--machine", metavar="MACHINE", help="A saved machine, not a new one.")
 ]
-
-
-def saved_or_new(path: Path | None, changes: dict[str, Any]) -> tuple[Machine | None, Settings]:
-    """A saved machine, adjusted, with its settings; or only the settings for a new one."""
-    if path is None:
-        return None, Settings.of(**changes)
-    machine = mark1.load(path)
-    machine.adjust(**changes)
-    return machine, machine.settings
 
 
 def prepare(out: Path | None, stem: str, tables: list[str], inputs: list[StrPath | None]) -> None:

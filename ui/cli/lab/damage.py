@@ -50,7 +50,7 @@ def damage(
     from mark1.sim.lab import harms
 
     amounts = harms.parse_harms(lab.name_and_values(harm or ()))
-    machine, settings = lab.saved_or_new(machine_file, o.changes_from(preset, config, seed, sets))
+    machine, settings = o.saved_or_new(machine_file, o.changes_from(preset, config, seed, sets))
     lab.prepare(out, "damage", _TABLES, [patterns, test, machine_file, config, settings.wiring])
     reader = o.Reader(settings, classes, encoding, label_column)
     cards, test_cards = reader.training_and_test(

@@ -40,7 +40,7 @@ def inspect(
     import mark1
     from mark1.sim.lab import inspection
 
-    machine, settings = lab.saved_or_new(machine_file, o.changes_from(preset, config, seed, sets))
+    machine, settings = o.saved_or_new(machine_file, o.changes_from(preset, config, seed, sets))
     lab.prepare(out, "inspect", _TABLES, [patterns, machine_file, config, settings.wiring])
     reader = o.Reader(settings, classes, encoding, label_column)
     cards, _ = reader.training_and_test(patterns, None, None, machine.framing if machine else None)

@@ -5,15 +5,14 @@ import os
 import signal
 import sys
 import warnings
-import zipfile
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
-from itertools import count
 from pathlib import Path
 
 from mark1.errors import InputError, InputWarning
 from mark1.files.cards import export_cards
+from mark1.files.names import MACHINE_SUFFIX, free_name, holds_a_machine
 from mark1.files.saved import load, save
 from mark1.machine import Machine
 from mark1.patterns import Cards, Patterns
@@ -23,13 +22,6 @@ from mark1.ui.panel.model.cards import add_cards
 from mark1.ui.panel.model.prompts import PathWanted, Question
 from mark1.ui.panel.model.runner import Runner
 from mark1.ui.panel.words import words
-
-SUFFIX = ".mark1"
-
-
-def free_name(folder: Path, stem: str, suffix: str = "") -> Path:
-    names = (f"{stem}{f'-{n}' if n > 1 else ''}{suffix}" for n in count(1))
-    return next(folder / name for name in names if not os.path.lexists(folder / name))
 
 
 def folder_of(bench: Bench) -> Path:
@@ -41,7 +33,7 @@ def ask_to_open(bench: Bench) -> None:
 
 
 def ask_to_save(bench: Bench, then: Callable[[], object] = lambda: None) -> None:
-    suggestion = bench.path or free_name(folder_of(bench), "machine", SUFFIX)
+    suggestion = bench.path or free_name(folder_of(bench), "machine", MACHINE_SUFFIX)
     bench.prompt = PathWanted("save", suggestion, lambda path: save_as(bench, path, then))
 
 
@@ -96,7 +88,7 @@ def open_path(bench: Bench, path: Path) -> None:
 
 def save_as(bench: Bench, path: Path, then: Callable[[], object] = lambda: None) -> None:
     if not path.suffix:
-        path = path.with_name(path.name + SUFFIX)
+        path = path.with_name(path.name + MACHINE_SUFFIX)
 
     def saved(_: None) -> None:
         bench.path, bench.unsaved = path, bench.runner.working
@@ -134,7 +126,7 @@ def rescuing(bench: Bench) -> Iterator[None]:
         yield
     except (Exception, SystemExit):
         if bench.unsaved and bench.shows("files"):
-            save(bench.machine, path := free_name(folder_of(bench), "rescued", SUFFIX))
+            save(bench.machine, path := free_name(folder_of(bench), "rescued", MACHINE_SUFFIX))
             logging.getLogger("mark1").warning(words("notice.saved", path=path))
         raise
     finally:
@@ -149,7 +141,7 @@ def _install(bench: Bench, path: Path, runner: Runner) -> None:
 
 def _read(path: Path, machine: Machine) -> Runner | Patterns | Cards:
     try:
-        if _is_machine(path):
+        if path.suffix.lower() == MACHINE_SUFFIX or (path.is_file() and holds_a_machine(path)):
             return Runner(load(path))
         if path.is_dir() and not any(p.is_dir() and p.name[0] != "." for p in path.iterdir()):
             cards = read_cards(path, machine.settings)
@@ -163,12 +155,3 @@ def _read(path: Path, machine: Machine) -> Runner | Patterns | Cards:
             raise
         card: Cards = cards[0]
         return card
-
-
-def _is_machine(path: Path) -> bool:
-    if path.suffix.lower() == SUFFIX:
-        return True
-    try:
-        return path.is_file() and zipfile.Path(path, "machine.json").exists()
-    except zipfile.BadZipFile:
-        return False
